@@ -1,0 +1,49 @@
+#' Control the search
+#'
+#' Settings that change how hard a fit is searched for, not what it means.
+#'
+#' @param starts Whole number: how many random starts to try.
+#' @param steps Whole number: how many concentration steps each start takes
+#'   before the worst are dropped. The best always go on until they converge.
+#'   `0` gives plain elemental resampling, for comparison: the best of `starts`
+#'   fits through random rows, with no concentration and no other starts.
+#' @param algorithm String: the algorithm behind `method`. The fast method has
+#'   one, `"auto"`.
+#' @param seed Whole number, or `NULL` to draw one from R's random stream, so
+#'   that [set.seed()] repeats the fit. A number leaves that stream alone.
+#' @param threads Whole number: the most threads to use. Results do not depend
+#'   on it.
+#' @param time_limit Number of seconds, or `Inf`. After it, no further batch of
+#'   512 starts is begun, and a warning says how many were tried.
+#' @param progress `TRUE` or `FALSE`: whether to show a progress bar once a fit
+#'   has run for two seconds.
+#' @return A list of class `"trim_control"`, for the `control` argument.
+#' @examples
+#' lts(stack.loss ~ ., stackloss, control = trim_control(starts = 2000, seed = 1))
+#' @export
+trim_control <- function(starts = 500, steps = 2, algorithm = "auto", seed = NULL,
+                         threads = getOption("trimreg.threads", 2L), time_limit = 60,
+                         progress = interactive()) {
+  control <- list(
+    starts = check_whole(starts, "starts", 1L),
+    steps = check_whole(steps, "steps", 0L, 1000L),
+    algorithm = check_choice(algorithm, "algorithm", "auto"),
+    seed = if (!is.null(seed)) check_whole(seed, "seed", -.Machine$integer.max),
+    threads = check_whole(threads, "threads", 1L, 1024L),
+    time_limit = check_number(time_limit, "time_limit", 0, Inf),
+    progress = check_flag(progress, "progress")
+  )
+  class(control) <- "trim_control"
+  control
+}
+
+check_control <- function(control) {
+  if (!inherits(control, "trim_control")) {
+    bad_argument("control", "made by trim_control()", control)
+  }
+  control
+}
+
+draw_seed <- function(control) {
+  if (is.null(control$seed)) sample.int(.Machine$integer.max, 1L) else control$seed
+}

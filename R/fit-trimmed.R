@@ -1,0 +1,64 @@
+# The checked arguments that all trimmed fits share.
+trim_request <- function(criterion, alpha, h, method, eps, eps_quantile, weight_type, reweight,
+                         control) {
+  request <- list(
+    criterion = check_choice(criterion, "criterion", c("lts", "lta", "lms")),
+    alpha = check_number(alpha, "alpha", 0.5, 1),
+    h = h,
+    method = check_choice(method, "method", c("fast", "exact", "approx")),
+    eps = check_number(eps, "eps", 0, 1e6),
+    eps_quantile = check_number(eps_quantile, "eps_quantile", 0, 1e6),
+    weight_type = check_choice(weight_type, "weight_type", c("precision", "case")),
+    reweight = check_choice(reweight, "reweight", c("iterated", "classic", "none")),
+    control = check_control(control)
+  )
+  available <- list(criterion = "lts", method = "fast", weight_type = "precision")
+  for (name in names(available)) {
+    if (!request[[name]] %in% available[[name]]) {
+      fail("`", name, " = \"", request[[name]], "\"` is not available in this version.")
+    }
+  }
+  request
+}
+
+fit_trimmed <- function(design, request) {
+  control <- request$control
+  used <- used_rows(design)
+  n <- if (is.null(used)) nrow(design$x) else length(used)
+  make_plan <- function(rank, remote) {
+    h <- covered_rows(n, rank, request$alpha, request$h)
+    check_remote_rows(design, if (is.null(used)) remote else used[remote], n - h)
+    list(
+      h = h, scale_factor = raw_scale_factor(n, rank, h), reweight = request$reweight,
+      starts = control$starts, steps = control$steps, seed = draw_seed(control)
+    )
+  }
+  core <- with_engine(control, function(settings) {
+    cpp_fit_trimmed(core_data(design, used), make_plan, settings)
+  })
+  if (core$starts_used < control$starts) {
+    warning(
+      "`time_limit` ended the search after ", format(core$starts_used, scientific = FALSE),
+      " of ", control$starts, " starts.",
+      call. = FALSE
+    )
+  }
+
+  raw <- c(linear_fit(design, core, core$raw, control), list(scale = core$raw_scale))
+  final <- if (request$reweight == "none") raw else linear_fit(design, core, core$reweighted, control)
+  new_trimreg(design, used, core, final, list(
+    raw = raw, h = core$h, objective = core$objective, lower_bound = core$lower_bound,
+    optimal = core$optimal, criterion = request$criterion, method = request$method,
+    reweight = request$reweight
+  ))
+}
+
+check_remote_rows <- function(design, remote, trimmed) {
+  if (length(remote) > trimmed) {
+    fail(
+      "The fit may trim ", trimmed, " rows, but ", length(remote), " hold values too extreme to ",
+      "fit (over 1e100 times a variable's spread): ", enumerate(row_labels(design, remote)),
+      ". Remove them, or lower `h` or `alpha`."
+    )
+  }
+}

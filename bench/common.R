@@ -1,0 +1,68 @@
+# Helpers that the benchmarks share.
+
+suppressPackageStartupMessages({
+  library(trimreg)
+  library(robustbase)
+})
+
+has_flag <- function(flag) flag %in% commandArgs(trailingOnly = TRUE)
+
+# Normal predictors and errors, with every coefficient 1; p counts the intercept. The first rows are
+# then moved: "vertical" by 10 standard deviations, "leverage" into a cluster far out in x.
+simulate_data <- function(n, p, kind = "clean", share = 0) {
+  x <- matrix(rnorm(n * (p - 1)), n)
+  y <- 1 + rowSums(x) + rnorm(n)
+  bad <- seq_len(if (kind == "clean") 0 else floor(share * n))
+  if (kind == "vertical") {
+    y[bad] <- y[bad] + 10
+  } else if (kind == "leverage") {
+    x[bad, 1] <- rnorm(length(bad), 10)
+    y[bad] <- rnorm(length(bad), -20, 3)
+  }
+  data <- data.frame(x, y)[sample.int(n), , drop = FALSE]
+  row.names(data) <- NULL
+  data
+}
+
+lts_objective <- function(coefficients, x, y, h) {
+  sum(sort(drop(y - x %*% coefficients)^2, partial = h)[seq_len(h)])
+}
+
+# Seconds for one call of each function: the median of rounds in which they take turns, so that
+# noise on the machine falls on all alike. Quick calls are repeated within a round.
+time_calls <- function(calls, rounds = 5L, round_seconds = 0.1) {
+  time_repeats <- function(call, repeats) {
+    start <- Sys.time()
+    for (i in seq_len(repeats)) call()
+    as.numeric(Sys.time() - start, units = "secs") / repeats
+  }
+  first <- vapply(calls, time_repeats, 0, repeats = 1L)
+  slow <- first > 20
+  times <- replicate(rounds, vapply(seq_along(calls), function(k) {
+    if (slow[k]) first[k] else time_repeats(calls[[k]], ceiling(round_seconds / first[k]))
+  }, 0))
+  setNames(apply(matrix(times, length(calls)), 1L, median), names(calls))
+}
+
+geometric_mean <- function(x) exp(mean(log(x)))
+
+figure <- function(x, digits = 3L) {
+  ifelse(is.na(x), "", prettyNum(signif(x, digits), big.mark = ",", scientific = FALSE))
+}
+
+print_table <- function(title, table) {
+  line <- function(cells) cat("|", paste(cells, collapse = " | "), "|\n")
+  cat("\n", title, "\n\n", sep = "")
+  line(names(table))
+  line(rep("---", ncol(table)))
+  for (i in seq_len(nrow(table))) line(unlist(table[i, ]))
+}
+
+print_setting <- function() {
+  cat(
+    R.version.string, "; robustbase ", format(packageVersion("robustbase")), "; trimreg on ",
+    trim_control()$threads, " threads with ",
+    getOption("trimreg.kernel_width", max(trimreg:::cpp_kernel_widths())), " doubles a vector\n",
+    sep = ""
+  )
+}

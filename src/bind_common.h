@@ -1,0 +1,26 @@
+#ifndef TRIMREG_BIND_COMMON_H
+#define TRIMREG_BIND_COMMON_H
+
+// Conversions shared by the bindings. Only the bind_* files include R's headers.
+
+#include <Rcpp.h>
+
+#include "kernels/engine.h"
+#include "trimmed/problem.h"
+
+namespace trimreg {
+
+// From the list that R's engine_settings() makes.
+Engine make_engine(const Rcpp::List& settings);
+
+// From a list with the matrix `x`, `y`, and `weights` or NULL, all of them doubles.
+Dataset as_dataset(const Rcpp::List& data);
+
+Rcpp::List as_list(const UserFit& fit);
+Rcpp::NumericMatrix as_matrix(const Matrix& matrix);
+// Positions that count from 1.
+Rcpp::IntegerVector as_positions(const std::vector<std::size_t>& indices);
+
+}  // namespace trimreg
+
+#endif

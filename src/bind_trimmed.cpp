@@ -1,0 +1,59 @@
+#include <algorithm>
+#include <string>
+
+#include "bind_common.h"
+#include "fit/trimmed_fit.h"
+
+namespace trimreg {
+namespace {
+
+Reweighting as_reweighting(const std::string& name) {
+  if (name == "iterated") {
+    return Reweighting::kIterated;
+  }
+  return name == "classic" ? Reweighting::kClassic : Reweighting::kNone;
+}
+
+FitOptions as_fit_options(const Rcpp::List& plan) {
+  FitOptions options;
+  options.covered = Rcpp::as<std::size_t>(plan["h"]);
+  options.scale_factor = Rcpp::as<double>(plan["scale_factor"]);
+  options.search.starts = Rcpp::as<std::size_t>(plan["starts"]);
+  options.search.steps = Rcpp::as<int>(plan["steps"]);
+  options.search.random = Random(static_cast<std::uint64_t>(Rcpp::as<int>(plan["seed"])));
+  options.reweighting.kind = as_reweighting(Rcpp::as<std::string>(plan["reweight"]));
+  options.reweighting.t_quantile = [](double probability, double freedom) {
+    return R::qt(probability, freedom, 1, 0);
+  };
+  return options;
+}
+
+}  // namespace
+}  // namespace trimreg
+
+// h depends on the rank, so R's `make_plan(rank, remote rows)` is called once that is known.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_fit_trimmed(const Rcpp::List& data, const Rcpp::Function& make_plan,
+                           const Rcpp::List& settings) {
+  using Rcpp::Named;
+  trimreg::Engine engine = trimreg::make_engine(settings);
+  engine.report({"Preparing", 0});
+  const trimreg::Problem problem(trimreg::as_dataset(data), engine);
+  const Rcpp::IntegerVector remote = trimreg::as_positions(problem.remote_rows());
+  const trimreg::FitOptions options =
+      trimreg::as_fit_options(make_plan(static_cast<int>(problem.table().predictors), remote));
+  const trimreg::TrimmedFit fit = trimreg::fit_trimmed(problem, options, engine);
+
+  Rcpp::LogicalVector outlier(Rcpp::no_init(static_cast<R_xlen_t>(fit.kept.size())));
+  std::transform(fit.kept.begin(), fit.kept.end(), outlier.begin(), std::logical_not<>());
+  return Rcpp::List::create(
+      Named("h") = static_cast<int>(options.covered),
+      Named("kept_columns") = trimreg::as_positions(problem.kept_columns()),
+      Named("centres") = problem.centres(), Named("raw") = trimreg::as_list(fit.raw),
+      Named("objective") = fit.objective, Named("lower_bound") = fit.lower_bound.value_or(NA_REAL),
+      Named("optimal") = fit.optimal, Named("raw_scale") = fit.raw_scale,
+      Named("starts_used") = static_cast<double>(fit.starts_used),
+      Named("reweighted") = trimreg::as_list(fit.reweighted), Named("outlier") = outlier,
+      Named("scale") = fit.scale, Named("inverse_factor") = trimreg::as_matrix(fit.inverse_factor),
+      Named("truncation") = fit.truncation);
+}

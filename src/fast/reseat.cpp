@@ -1,0 +1,102 @@
+#include "fast/reseat.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "fast/search.h"
+#include "linalg/decompositions.h"
+#include "trimmed/span.h"
+
+namespace trimreg {
+namespace {
+
+// The directions of the coefficients that change the fit of no row outside the level.
+std::vector<Vector> own_directions(TableView table, const Factor& factor, std::size_t level,
+                                   Engine& engine) {
+  SpanOptions options;
+  options.eligible = [&](std::size_t row) { return factor.level_of_row[row] != level; };
+  return free_directions(table, options, engine);
+}
+
+// Rounding leaves a level's one direction only nearly constant; made exact, it has an exact fit.
+void snap_to_constant(double* column, std::size_t rows) {
+  const double first = column[0];
+  if (std::all_of(column, column + rows,
+                  [first](double v) { return std::fabs(v - first) <= 1e-9 * std::fabs(first); })) {
+    std::fill_n(column, rows, first);
+  }
+}
+
+// Moves `coef` and the level's residuals, if that puts more of its rows within the cutoff.
+bool reseat_level(TableView table, const RowList& members, const std::vector<Vector>& directions,
+                  double cutoff, Vector& coef, Engine& engine) {
+  constexpr std::size_t kStarts = 64;
+  const std::size_t size = members.size();
+  const std::size_t free = directions.size();
+  if (free == 0 || size <= free + 1) {
+    return false;
+  }
+  const Table rows(table, members);
+  Table own(size, free);
+  compute_residuals(rows.view(), coef, own.response(), engine);
+  for (std::size_t k = 0; k < free; ++k) {
+    engine.kernels().subtract_fit(rows.view(), nullptr, directions[k].data(), table.predictors,
+                                  own.column(k));
+    snap_to_constant(own.column(k), size);
+  }
+  SearchOptions options;
+  options.starts = kStarts;
+  const Vector move = fast_search(own.view(), (size + free + 1) / 2, options, engine).best.coef;
+
+  const auto inliers = [&](const double* residuals) {
+    return engine.kernels().count_at_most({residuals, size, true}, cutoff);
+  };
+  const std::size_t before = inliers(own.response());
+  if (before > free && inliers(residuals_of(own.view(), move, engine).data()) <= before) {
+    return false;
+  }
+  for (std::size_t k = 0; k < free; ++k) {
+    add_scaled(coef, -move[k], directions[k].data());
+  }
+  return true;
+}
+
+// The rows of each level, for the levels where at most half are within the cutoff.
+std::vector<RowList> doubtful_levels(const Factor& factor, const Buffer& residuals, double cutoff) {
+  std::vector<std::ptrdiff_t> majority(factor.levels);
+  for (std::size_t i = 0; i < factor.level_of_row.size(); ++i) {
+    majority[factor.level_of_row[i]] += 2 * static_cast<int>(std::fabs(residuals[i]) <= cutoff) - 1;
+  }
+  std::vector<RowList> members(factor.levels);
+  for (std::size_t i = 0; i < factor.level_of_row.size(); ++i) {
+    if (majority[factor.level_of_row[i]] <= 0 && std::isfinite(residuals[i])) {
+      members[factor.level_of_row[i]].push_back(i);
+    }
+  }
+  return members;
+}
+
+}  // namespace
+
+Vector reseat_levels(TableView table, const std::vector<Factor>& factors, Vector coef,
+                     double cutoff, Engine& engine) {
+  // A level of one factor can look bad only because a level of another is badly seated.
+  const std::size_t sweeps = std::min<std::size_t>(factors.size(), 3);
+  bool moved = true;
+  for (std::size_t sweep = 0; sweep < sweeps && std::exchange(moved, false); ++sweep) {
+    for (const Factor& factor : factors) {
+      const std::vector<RowList> doubtful =
+          doubtful_levels(factor, residuals_of(table, coef, engine), cutoff);
+      for (std::size_t level = 0; level < factor.levels; ++level) {
+        if (doubtful[level].size() > 2) {
+          moved |= reseat_level(table, doubtful[level], own_directions(table, factor, level, engine),
+                                cutoff, coef, engine);
+        }
+      }
+    }
+  }
+  return coef;
+}
+
+}  // namespace trimreg

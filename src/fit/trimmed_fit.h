@@ -1,0 +1,39 @@
+#ifndef TRIMREG_FIT_TRIMMED_FIT_H
+#define TRIMREG_FIT_TRIMMED_FIT_H
+
+#include <optional>
+
+#include "fast/search.h"
+#include "trimmed/reweight.h"
+
+namespace trimreg {
+
+struct FitOptions {
+  std::size_t covered = 0;
+  double scale_factor = 1;  // turns the root mean covered square into a standard deviation
+  SearchOptions search;
+  ReweightOptions reweighting;
+};
+
+// In the user's units.
+struct TrimmedFit {
+  UserFit raw;
+  double objective = 0;
+  std::optional<double> lower_bound;
+  bool optimal = false;
+  double raw_scale = 0;
+  std::size_t starts_used = 0;
+
+  UserFit reweighted;
+  RowMask kept;
+  double scale = 0;
+  Matrix inverse_factor;  // F, with F F' = (X'WX)^-1 on the kept rows; empty if not reweighted
+  double truncation = 1;
+};
+
+// The whole job: search, then reweight.
+TrimmedFit fit_trimmed(const Problem& problem, const FitOptions& options, Engine& engine);
+
+}  // namespace trimreg
+
+#endif

@@ -1,0 +1,96 @@
+#ifndef TRIMREG_KERNELS_KERNELS_H
+#define TRIMREG_KERNELS_KERNELS_H
+
+#include <cmath>
+#include <cstddef>
+#include <vector>
+
+#include "linalg/matrix.h"
+#include "runtime/context.h"
+#include "runtime/random.h"
+
+// GCC on Windows misaligns wide vectors on the stack (GCC bug 54412).
+#if defined(__x86_64__) && !defined(_WIN32)
+#define TRIMREG_WIDE_KERNELS
+#endif
+
+namespace trimreg {
+
+// Kernels work on whole blocks of rows. Spare rows have x = 0 and y = infinity, so that no
+// threshold ever takes them in.
+constexpr std::size_t kRowBlock = 32;
+constexpr std::size_t padded(std::size_t rows) {
+  return (rows + kRowBlock - 1) / kRowBlock * kRowBlock;
+}
+
+// Aligned, padded columns: the predictors, then the response.
+struct TableView {
+  const double* data = nullptr;
+  std::size_t stride = 0;
+  std::size_t rows = 0;
+  std::size_t predictors = 0;
+
+  [[nodiscard]] const double* column(std::size_t j) const { return data + j * stride; }
+};
+
+// Numbers to be ranked, by value or by magnitude. They need no alignment or padding.
+struct Values {
+  const double* data = nullptr;
+  std::size_t size = 0;
+  bool absolute = false;
+
+  double operator[](std::size_t i) const { return absolute ? std::fabs(data[i]) : data[i]; }
+};
+
+struct LaneSteps {
+  std::size_t covered = 0;
+  std::size_t slack = 0;  // a step may cover this many rows fewer, which saves counting
+  int steps = 0;
+};
+
+// The vector loops, compiled once for each instruction set. "Cross-products" are those of the
+// predictors and the residual, packed, so the last entry is the sum of squares.
+struct Kernels {
+  std::size_t width;  // doubles in a vector
+
+  // One fit, with rows across the lanes. Per-row arrays are aligned and padded like the table.
+
+  // out = start - (the first `terms` columns) * coef, where a null `start` is zero.
+  void (*subtract_fit)(TableView table, const double* start, const double* coef, std::size_t terms,
+                       double* out);
+  // Adds to `sums` the cross-products of the rows with |residual| <= limit.
+  void (*add_cross_products)(TableView table, const double* residuals, double limit, double* sums);
+  // The squared length of each row times an upper-triangular matrix.
+  void (*leverages)(TableView table, const Matrix& inverse_factor, double* out);
+  // The least-squares step for these cross-products, which it overwrites. Returns the fall in
+  // the sum of squares.
+  double (*solve)(std::size_t predictors, double* sums, double* step);
+
+  // Plain arrays, with no alignment or padding.
+
+  // out += (values - centre) * factor
+  void (*add_centred)(Values values, double centre, double factor, double* out);
+  std::size_t (*count_at_most)(Values values, double limit);
+  // Writes the positions of the values in (low, high], and returns how many there are.
+  std::size_t (*find_between)(Values values, double low, double high, std::size_t* positions);
+
+  // One fit in each lane. Coefficient j of lane k is coefs[j * width + k].
+
+  // Each lane's fit through rows that it draws at random, skipping dependent ones.
+  void (*elemental_fits)(TableView table, Random* streams, double* coefs, Context& context);
+  // Takes C-steps, and gives each lane's trimmed sum of squares.
+  void (*concentrate_lanes)(TableView table, LaneSteps plan, double* coefs, double* costs, Context& context);
+};
+
+const Kernels& baseline_kernels();
+#ifdef TRIMREG_WIDE_KERNELS
+const Kernels& avx2_kernels();
+const Kernels& avx512_kernels();
+#endif
+
+// The kernels that this processor can run, the widest last.
+std::vector<const Kernels*> available_kernels();
+
+}  // namespace trimreg
+
+#endif

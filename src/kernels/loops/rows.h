@@ -1,0 +1,95 @@
+#ifndef TRIMREG_KERNELS_LOOPS_ROWS_H
+#define TRIMREG_KERNELS_LOOPS_ROWS_H
+
+// One fit, with rows across the lanes.
+
+#include "kernels/loops/normal_equations.h"
+
+namespace trimreg::TRIMREG_LOOPS {
+
+constexpr std::size_t kGroup = 4;  // vectors in flight; a row block holds whole groups
+
+// Subtracts from one group of vectors, from position `at`, their fit on the first `terms` columns.
+inline void subtract_group(const TableView& table, std::size_t at, const double* coef,
+                           std::size_t terms, Vec (&group)[kGroup]) {
+  for (std::size_t j = 0; j < terms; ++j) {
+    const Vec* x = as_vectors(table.column(j)) + at;
+    const Vec b = splat(coef[j]);
+    TRIMREG_UNROLL
+    for (std::size_t g = 0; g < kGroup; ++g) {
+      group[g] -= b * x[g];
+    }
+  }
+}
+
+inline void subtract_fit(TableView table, const double* start, const double* coef,
+                         std::size_t terms, double* out) {
+  for (std::size_t i = 0; i < padded(table.rows) / kWidth; i += kGroup) {
+    Vec group[kGroup];
+    TRIMREG_UNROLL
+    for (std::size_t g = 0; g < kGroup; ++g) {
+      group[g] = start != nullptr ? as_vectors(start)[i + g] : Vec{};
+    }
+    subtract_group(table, i, coef, terms, group);
+    TRIMREG_UNROLL
+    for (std::size_t g = 0; g < kGroup; ++g) {
+      as_vectors(out)[i + g] = group[g];
+    }
+  }
+}
+
+inline void leverages(TableView table, const Matrix& inverse_factor, double* out) {
+  for (std::size_t i = 0; i < padded(table.rows) / kWidth; i += kGroup) {
+    Vec squares[kGroup] = {};
+    for (std::size_t j = 0; j < table.predictors; ++j) {
+      Vec group[kGroup] = {};
+      subtract_group(table, i, inverse_factor.column(j), j + 1, group);
+      TRIMREG_UNROLL
+      for (std::size_t g = 0; g < kGroup; ++g) {
+        squares[g] += group[g] * group[g];
+      }
+    }
+    TRIMREG_UNROLL
+    for (std::size_t g = 0; g < kGroup; ++g) {
+      as_vectors(out)[i + g] = squares[g];
+    }
+  }
+}
+
+struct RowSource {
+  const Vec* data;
+  std::size_t stride;
+  double* sums;
+
+  [[nodiscard]] Vec at(std::size_t i, std::size_t column) const {
+    return data[column * stride + i];
+  }
+  void deliver(std::size_t slot, Vec sum) const { sums[slot] += lane_sum(sum); }
+  void checkpoint() const {}  // a chunk of rows never takes long
+};
+
+inline void add_cross_products(TableView table, const double* residuals, double limit,
+                               double* sums) {
+  constexpr std::size_t kTile = 256 / kWidth;  // keeps a tile of every column in the first cache
+  const std::size_t total = padded(table.rows) / kWidth;
+  Vec covered[kTile];
+  Vec kept[kTile];
+  Vec squares{};
+  for (std::size_t begin = 0; begin < total; begin += kTile) {
+    const std::size_t count = std::min(kTile, total - begin);
+    for (std::size_t i = 0; i < count; ++i) {
+      const Vec r = as_vectors(residuals)[begin + i];
+      const Mask inside = magnitude(r) <= limit;
+      covered[i] = inside ? splat(1) : Vec{};
+      kept[i] = inside ? r : Vec{};
+      squares += kept[i] * kept[i];
+    }
+    const RowSource source{as_vectors(table.data) + begin, table.stride / kWidth, sums};
+    sum_cross_products(source, table.predictors, covered, kept, count);
+  }
+  sums[packed_size(table.predictors + 1) - 1] += lane_sum(squares);
+}
+
+}  // namespace trimreg::TRIMREG_LOOPS
+
+#endif

@@ -1,0 +1,22 @@
+#ifndef TRIMREG_TRIMMED_LEVELS_H
+#define TRIMREG_TRIMMED_LEVELS_H
+
+#include <cstdint>
+
+#include "trimmed/problem.h"
+
+namespace trimreg {
+
+// A division of the rows into levels, each with an effect of its own.
+struct Factor {
+  std::vector<std::uint32_t> level_of_row;
+  std::size_t levels = 1;
+};
+
+// Reads factors off the design matrix, whatever their contrasts: k adjacent columns that take
+// only k + 1 patterns are one. The cells of several factors count too, if they are few enough.
+std::vector<Factor> find_factors(const Problem& problem, Engine& engine);
+
+}  // namespace trimreg
+
+#endif

@@ -1,0 +1,250 @@
+#include "trimmed/problem.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "kernels/selection.h"
+#include "linalg/decompositions.h"
+#include "trimmed/span.h"
+
+namespace trimreg {
+namespace {
+
+constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+constexpr double kRemote = 1e100;  // in scales
+
+bool is_indicator(const double* column, std::size_t rows) {
+  return std::all_of(column, column + rows, [](double v) { return v == 0 || v == 1; });
+}
+
+// Centring leaves the model unchanged only if it can fit a constant: by a constant column, or by a
+// run of indicators that adds up to one, as a factor gives when there is no intercept.
+Vector find_constant(const Dataset& data) {
+  Vector constant(data.columns);
+  for (std::size_t j = 0; j < data.columns; ++j) {
+    const double* x = data.column(j);
+    if (x[0] != 0 && std::all_of(x, x + data.rows, [x](double v) { return v == x[0]; })) {
+      constant[j] = 1 / x[0];
+      return constant;
+    }
+  }
+  for (std::size_t first = 0; first < data.columns; ++first) {
+    Vector sum(data.rows);
+    std::size_t last = first;
+    for (; last < data.columns && is_indicator(data.column(last), data.rows); ++last) {
+      add_scaled(sum, 1, data.column(last));
+      if (!is_indicator(sum.data(), data.rows)) {
+        break;
+      }
+      if (std::find(sum.begin(), sum.end(), 0) == sum.end()) {
+        std::fill_n(constant.data() + first, last + 1 - first, 1);
+        return constant;
+      }
+    }
+  }
+  return {};
+}
+
+// The lower quartile of the non-zero distances from the centre, in a sample where that has any.
+// Only its order of magnitude matters, and a quartile is safe from a sample of mostly outliers.
+double robust_spread(const double* x, std::size_t rows, double centre, const RowList& sample,
+                     Engine& engine) {
+  constexpr std::size_t kEnough = 16;
+  constexpr double kTiny = 1e-30;
+  Vector distances;
+  distances.reserve(sample.size());
+  const auto consider = [&](double value) {
+    if (value != centre) {
+      distances.push_back(std::min(std::fabs(value - centre), kAnyFinite));
+    }
+  };
+  for (const std::size_t row : sample) {
+    consider(x[row]);
+  }
+  for (std::size_t row = 0; rows > sample.size() && row < rows && distances.size() < kEnough;) {
+    consider(x[row++]);
+  }
+  if (distances.empty()) {
+    return 1;
+  }
+  double spread = nth_value({distances.data(), distances.size()}, (distances.size() + 3) / 4, engine);
+  if (spread < kTiny) {
+    // A column such as exp(-d^2) is mostly dust: its few real values must not count as remote.
+    const auto [low, high] = std::minmax_element(x, x + rows);
+    spread = std::max({spread, kTiny * std::min(1.0, *high - *low), 1e-300});
+  }
+  return spread;
+}
+
+}  // namespace
+
+Problem::Problem(Dataset data, Engine& engine) : data_(data), constant_(find_constant(data)) {
+  standardise(engine);
+  reduce_to_full_rank(engine);
+  // Centring changes which of several aliased columns comes last, if one is ahead of the constant.
+  std::size_t leading = constant_.size();
+  while (leading > 0 && constant_[leading - 1] == 0) {
+    --leading;
+  }
+  if (leading > 0 && (kept_.size() < leading || kept_[leading - 1] != leading - 1)) {
+    constant_.clear();
+    table_ = Table();
+    standardise(engine);
+    reduce_to_full_rank(engine);
+  }
+}
+
+void Problem::standardise(Engine& engine) {
+  const std::size_t n = data_.rows;
+  const std::size_t p = data_.columns;
+  const RowList sample = sample_rows(n, 128, Random(0));
+  centres_.assign(p + 1, 0);
+  scales_.assign(p + 1, 1);
+  engine.for_each(p + 1, 40 * static_cast<double>(n), [&](std::size_t j) {
+    if (!constant_.empty() && (j == p || constant_[j] == 0)) {
+      centres_[j] = low_median({data_.column(j), n}, engine);
+    }
+    scales_[j] = robust_spread(data_.column(j), n, centres_[j], sample, engine);
+  });
+  if (data_.weights != nullptr) {
+    weight_unit_ = std::sqrt(low_median({data_.weights, n}, engine));
+  }
+
+  table_ = Table(n, p);
+  std::vector<RowList> remote(chunk_count(n));
+  for_each_chunk(n, 16 * (p + 1), engine, [&](const Chunk& chunk) {
+    Vector roots(data_.weights != nullptr ? chunk.rows : 0);
+    for (std::size_t i = 0; i < roots.size(); ++i) {
+      roots[i] = std::sqrt(data_.weights[chunk.begin + i]) / weight_unit_;
+    }
+    for (std::size_t j = 0; j <= p; ++j) {
+      double* z = table_.column(j) + chunk.begin;
+      std::fill_n(z, chunk.rows, 0);
+      engine.kernels().add_centred({data_.column(j) + chunk.begin, chunk.rows}, centres_[j],
+                                   1 / scales_[j], z);
+      std::transform(roots.begin(), roots.end(), z, z, std::multiplies<>());
+      if (engine.kernels().count_at_most({z, chunk.rows, true}, kRemote) == chunk.rows) {
+        continue;
+      }
+      for (std::size_t i = 0; i < chunk.rows; ++i) {
+        if (!(std::fabs(z[i]) <= kRemote)) {
+          remote[chunk.index].push_back(chunk.begin + i);
+        }
+      }
+    }
+  });
+  remote_.clear();
+  for (const RowList& rows : remote) {
+    remote_.insert(remote_.end(), rows.begin(), rows.end());
+  }
+  std::sort(remote_.begin(), remote_.end());
+  remote_.erase(std::unique(remote_.begin(), remote_.end()), remote_.end());
+  for (const std::size_t row : remote_) {
+    table_.exclude_row(row);
+  }
+}
+
+void Problem::reduce_to_full_rank(Engine& engine) {
+  constexpr double kNearlyDependent = 1e-3;
+  constexpr double kMostInheritedRounding = 1e-4;
+  const std::size_t p = data_.columns;
+  SpanOptions options;
+  double inherited = 0;
+  for (std::size_t j = 0; j < p; ++j) {
+    const double own = 2 * kEpsilon * std::fabs(centres_[j]) / scales_[j];
+    options.rounding.push_back(std::max(own, inherited));
+    inherited = own < kMostInheritedRounding ? std::max(inherited, own) : inherited;
+  }
+  const Span span =
+      span_rows(table(), sample_rows(data_.rows, 128 + 4 * p, Random(0)), options, engine);
+  kept_.clear();
+  for (std::size_t j = 0; j < p; ++j) {
+    if (!span.dependent(j)) {
+      kept_.push_back(j);
+    }
+  }
+
+  // The search squares the condition number, so a column that is nearly a mix of earlier ones is
+  // replaced by what it adds to them. Last first, as each needs the earlier ones unchanged.
+  basis_ = Matrix(p, kept_.size());
+  Matrix directions;
+  for (std::size_t k = kept_.size(); k-- > 0;) {
+    const std::size_t j = kept_[k];
+    if (std::fabs(span.factor(j, j)) >= kNearlyDependent * span.norms[j]) {
+      basis_(j, k) = 1 / scales_[j];
+      continue;
+    }
+    if (directions.cols() == 0) {
+      directions = invert_factor(span.factor);
+    }
+    Vector mix(j + 1);
+    add_scaled(mix, span.norms[j], directions.column(j));
+    for_each_chunk(data_.rows, 8 * j, engine, [&](const Chunk& chunk) {
+      engine.kernels().subtract_fit(chunk.of(table()), nullptr, mix.data(), j + 1,
+                                    table_.column(j) + chunk.begin);
+    });
+    for (std::size_t i = 0; i <= j; ++i) {
+      basis_(i, k) = -mix[i] / scales_[i];
+    }
+  }
+  table_.keep_predictors(kept_);
+}
+
+Vector Problem::uncentred(Vector slopes, double response_centre) const {
+  if (!constant_.empty()) {
+    const double at_centre = std::inner_product(slopes.begin(), slopes.end(), centres_.begin(), 0.0);
+    add_scaled(slopes, response_centre - at_centre, constant_.data());
+  }
+  return slopes;
+}
+
+UserFit Problem::to_user(const Vector& coef) const {
+  Vector slopes(data_.columns);
+  add_scaled(slopes, scales_.back(), multiply(basis_, coef.data()).data());
+  return {uncentred(slopes, centres_.back()), slopes};
+}
+
+Matrix Problem::factor_to_user(const Matrix& inverse_factor) const {
+  Matrix factor(data_.columns, inverse_factor.cols());
+  for (std::size_t k = 0; k < factor.cols(); ++k) {
+    const Vector column = uncentred(multiply(basis_, inverse_factor.column(k)), 0);
+    std::transform(column.begin(), column.end(), factor.column(k),
+                   [this](double value) { return value / weight_unit_; });
+  }
+  return factor;
+}
+
+double Problem::rounding_level(const Vector& coef, const RowList& rows, Engine& engine) const {
+  const Vector slopes = to_user(coef).slopes;
+  Vector sizes;
+  for (const std::size_t row : rows) {
+    double size = std::fabs(data_.y[row]);
+    for (std::size_t j = 0; j < data_.columns; ++j) {
+      size += std::fabs(slopes[j] * data_.column(j)[row]);
+    }
+    sizes.push_back(data_.weights != nullptr ? size * std::sqrt(data_.weights[row]) : size);
+  }
+  const double typical = nth_value({sizes.data(), sizes.size()}, (3 * sizes.size() + 3) / 4, engine);
+  return kEpsilon * (typical / residual_unit());
+}
+
+void evaluate_fit(const Dataset& data, const Vector& centres, const Vector& slopes, double* fitted,
+                  double* residuals, Engine& engine) {
+  for_each_chunk(data.rows, 16 * (data.columns + 1), engine, [&](const Chunk& chunk) {
+    double* sum = fitted + chunk.begin;
+    std::fill_n(sum, chunk.rows, 0);
+    for (std::size_t j = 0; j < data.columns; ++j) {
+      if (slopes[j] != 0) {
+        engine.kernels().add_centred({data.column(j) + chunk.begin, chunk.rows}, centres[j],
+                                     slopes[j], sum);
+      }
+    }
+    for (std::size_t i = chunk.begin; i < chunk.end(); ++i) {
+      residuals[i] = (data.y[i] - centres.back()) - fitted[i];
+      fitted[i] += centres.back();
+    }
+  });
+}
+
+}  // namespace trimreg

@@ -1,0 +1,72 @@
+#ifndef TRIMREG_TRIMMED_PROBLEM_H
+#define TRIMREG_TRIMMED_PROBLEM_H
+
+#include "trimmed/table.h"
+
+namespace trimreg {
+
+// The user's finite data, borrowed.
+struct Dataset {
+  const double* x = nullptr;  // column-major
+  const double* y = nullptr;
+  const double* weights = nullptr;  // positive precision weights, or null
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+
+  // Column `columns` is the response.
+  [[nodiscard]] const double* column(std::size_t j) const { return j < columns ? x + j * rows : y; }
+};
+
+// A fit in the user's units. Its fitted values are centre_y + (x - centre_x) * slopes, which keeps
+// the digits that x * coefficients loses on timestamps and the like.
+struct UserFit {
+  Vector coefficients;
+  Vector slopes;
+};
+
+// The data as the algorithms see it: centred, scaled, weighted, and of full column rank.
+class Problem {
+ public:
+  Problem(Dataset data, Engine& engine);
+
+  [[nodiscard]] const Dataset& data() const { return data_; }
+  [[nodiscard]] TableView table() const { return table_.view(); }
+  // The user's column behind each of the table's. The others are aliased.
+  [[nodiscard]] const std::vector<std::size_t>& kept_columns() const { return kept_; }
+  // Rows so far out that their squares could overflow. No fit covers them.
+  [[nodiscard]] const RowList& remote_rows() const { return remote_; }
+  // Of each user's column, then of the response.
+  [[nodiscard]] const Vector& centres() const { return centres_; }
+  // A weighted residual in the user's units, for one of 1 in the table.
+  [[nodiscard]] double residual_unit() const { return scales_.back() * weight_unit_; }
+
+  [[nodiscard]] UserFit to_user(const Vector& coef) const;
+  // From F with F F' = (Z'Z)^-1 for rows of the table, the same for the user's X'WX.
+  [[nodiscard]] Matrix factor_to_user(const Matrix& inverse_factor) const;
+  // How much rounding of the user's numbers adds to the table's residuals, on a typical kept row.
+  [[nodiscard]] double rounding_level(const Vector& coef, const RowList& rows,
+                                      Engine& engine) const;
+
+ private:
+  void standardise(Engine& engine);
+  void reduce_to_full_rank(Engine& engine);
+  [[nodiscard]] Vector uncentred(Vector slopes, double response_centre) const;
+
+  Dataset data_;
+  Table table_;
+  Vector constant_;  // coefficients that fit 1 on every row; empty where none is known
+  Vector centres_;
+  Vector scales_;
+  double weight_unit_ = 1;
+  Matrix basis_;  // the table's predictors are (x - centre) * basis, weighted
+  std::vector<std::size_t> kept_;
+  RowList remote_;
+};
+
+// Writes a fit's fitted values and unweighted residuals.
+void evaluate_fit(const Dataset& data, const Vector& centres, const Vector& slopes, double* fitted,
+                  double* residuals, Engine& engine);
+
+}  // namespace trimreg
+
+#endif

@@ -1,0 +1,115 @@
+#include "trimmed/subset_fit.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "linalg/decompositions.h"
+#include "trimmed/span.h"
+
+namespace trimreg {
+namespace {
+
+// Both factors below are of the subset's predictors with its residuals as a last column.
+
+std::optional<Matrix> factor_by_cholesky(TableView table, const RowMask& subset, const Vector& coef,
+                                         Engine& engine) {
+  constexpr double kLeastPivot = 1e-4;
+  const Vector sums = sum_over_chunks(table, engine, [&](const Chunk& chunk, double* partial) {
+    Buffer residuals = residuals_of(chunk.of(table), coef, engine);
+    const std::uint8_t* kept = subset.data() + chunk.begin;
+    constexpr double kPenalty[2] = {kInfinity, 0};  // a branch would be mispredicted
+    for (std::size_t i = 0; i < chunk.rows; ++i) {
+      residuals[i] += kPenalty[kept[i]];
+    }
+    engine.kernels().add_cross_products(chunk.of(table), residuals.data(), kAnyFinite, partial);
+  });
+  return cholesky_factor(sums, table.predictors + 1, kLeastPivot);
+}
+
+Matrix factor_by_qr(TableView table, const RowMask& subset, const Vector& coef, Engine& engine) {
+  const std::size_t order = table.predictors + 1;
+  const Vector no_tolerance(order);
+  std::vector<Matrix> factors(chunk_count(table.rows));
+  for_each_chunk(table.rows, 8 * order * order, engine, [&](const Chunk& chunk) {
+    const TableView rows = chunk.of(table);
+    const Buffer residuals = residuals_of(rows, coef, engine);
+    const std::uint8_t* kept = subset.data() + chunk.begin;
+    Matrix block(std::count(kept, kept + chunk.rows, 1), order);
+    for (std::size_t j = 0; j < order; ++j) {
+      const double* from = j < table.predictors ? rows.column(j) : residuals.data();
+      for (std::size_t i = 0, at = 0; i < chunk.rows; ++i) {
+        if (kept[i] != 0) {
+          block(at++, j) = from[i];
+        }
+      }
+    }
+    factors[chunk.index] = ordered_qr(std::move(block), no_tolerance, engine);
+  });
+  Matrix stacked(order * factors.size(), order);
+  for (std::size_t k = 0; k < factors.size(); ++k) {
+    for (std::size_t j = 0; j < order; ++j) {
+      std::copy_n(factors[k].column(j), order, stacked.column(j) + k * order);
+    }
+  }
+  return ordered_qr(std::move(stacked), no_tolerance, engine);
+}
+
+// Adds a row for each free direction and moves the fit through it. Returns whether it added any.
+bool seat_free_directions(TableView table, RowMask& subset, Vector& coef, Engine& engine) {
+  SpanOptions options;
+  options.eligible = [&subset](std::size_t row) { return subset[row] != 0; };
+  bool added = false;
+  for (const Vector& direction : free_directions(table, options, engine)) {
+    const Buffer residuals = residuals_of(table, coef, engine);
+    std::vector<std::pair<double, std::size_t>> seats;
+    for (const MovedRow& moved : rows_moved_by(table, direction, engine)) {
+      if (subset[moved.row] == 0) {
+        seats.emplace_back(residuals[moved.row] / moved.change, moved.row);
+      }
+    }
+    if (!seats.empty()) {
+      const auto middle = seats.begin() + static_cast<std::ptrdiff_t>((seats.size() - 1) / 2);
+      std::nth_element(seats.begin(), middle, seats.end());
+      add_scaled(coef, middle->first, direction.data());
+      subset[middle->second] = 1;
+      added = true;
+    }
+  }
+  return added;
+}
+
+}  // namespace
+
+RowMask rows_within(const double* residuals, std::size_t rows, double limit) {
+  limit = std::min(limit, kAnyFinite);
+  RowMask mask(rows);
+  std::transform(residuals, residuals + rows, mask.begin(),
+                 [limit](double r) { return static_cast<std::uint8_t>(std::fabs(r) <= limit); });
+  return mask;
+}
+
+SubsetFit fit_subset(TableView table, RowMask& subset, Vector start, Engine& engine) {
+  const std::size_t p = table.predictors;
+  std::optional<Matrix> factor = factor_by_cholesky(table, subset, start, engine);
+  if (!factor) {
+    for (std::size_t round = 0; round < p && seat_free_directions(table, subset, start, engine);) {
+      ++round;
+    }
+    factor = factor_by_qr(table, subset, start, engine);
+  }
+  SubsetFit fit{std::move(start), Matrix(p, p)};
+  fit.rows = static_cast<std::size_t>(std::count(subset.begin(), subset.end(), 1));
+  fit.rss = (*factor)(p, p) * (*factor)(p, p);
+  (*factor)(p, p) = 1;
+  const Matrix inverse = invert_factor(*factor);
+  add_scaled(fit.coef, -1, inverse.column(p));
+  for (std::size_t j = 0; j < p; ++j) {
+    fit.gain += (*factor)(j, p) * (*factor)(j, p);
+    std::copy_n(inverse.column(j), p, fit.inverse_factor.column(j));
+  }
+  return fit;
+}
+
+}  // namespace trimreg

@@ -1,0 +1,29 @@
+#ifndef TRIMREG_TRIMMED_SUBSET_FIT_H
+#define TRIMREG_TRIMMED_SUBSET_FIT_H
+
+#include <cstdint>
+
+#include "trimmed/table.h"
+
+namespace trimreg {
+
+using RowMask = std::vector<std::uint8_t>;  // 1 for the rows in a subset
+
+RowMask rows_within(const double* residuals, std::size_t rows, double limit);
+
+struct SubsetFit {
+  Vector coef;
+  Matrix inverse_factor;  // upper-triangular F, with F F' = (X'X)^-1
+  std::size_t rows = 0;
+  double rss = 0;
+  double gain = 0;  // how much lower that is than at the start
+};
+
+// Least squares on a subset, as a correction to a nearby fit: by Cholesky where that is as accurate
+// as QR, else by QR. For each direction that the subset leaves free, it gains the median of the
+// rows that depend on that direction.
+SubsetFit fit_subset(TableView table, RowMask& subset, Vector start, Engine& engine);
+
+}  // namespace trimreg
+
+#endif

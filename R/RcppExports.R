@@ -5,12 +5,16 @@ cpp_kernel_widths <- function() {
     .Call(`_trimreg_cpp_kernel_widths`)
 }
 
+cpp_evaluate_fit <- function(data, centres, slopes, row_names, settings) {
+    .Call(`_trimreg_cpp_evaluate_fit`, data, centres, slopes, row_names, settings)
+}
+
 cpp_first_non_finite <- function(values) {
     .Call(`_trimreg_cpp_first_non_finite`, values)
 }
 
-cpp_evaluate_fit <- function(data, centres, slopes, row_names, settings) {
-    .Call(`_trimreg_cpp_evaluate_fit`, data, centres, slopes, row_names, settings)
+cpp_bind_plain_columns <- function(columns, intercept) {
+    .Call(`_trimreg_cpp_bind_plain_columns`, columns, intercept)
 }
 
 cpp_fit_trimmed <- function(data, make_plan, settings) {

@@ -45,5 +45,5 @@ check_control <- function(control) {
 }
 
 draw_seed <- function(control) {
-  if (is.null(control$seed)) sample.int(.Machine$integer.max, 1L) else control$seed
+  if (is.null(control$seed)) as.integer(stats::runif(1L, 0, 2^31 - 1)) else control$seed
 }

@@ -1,24 +1,30 @@
 # A design is the checked input of a fit: the matrix `x`, the vector `y`, `weights` and `offset` or
 # NULL, all doubles; and `source`, the parts that the fit keeps to say where they came from.
 
-# `call` is the user's matched call, and `env` the frame that made it.
-formula_design <- function(call, env, contrasts) {
-  frame <- build_frame(call, env)
-  terms <- attr(frame, "terms")
-  if (attr(terms, "response") == 0L) {
-    fail("`formula` needs a response on its left side, as in y ~ x.")
+# `call` is the user's matched call, and `formula` and `data` are its arguments, which may be missing.
+formula_design <- function(call, formula, data, contrasts, env) {
+  if (missing(formula)) {
+    fail("`formula` is missing.")
   }
-  if (nrow(frame) == 0L) {
-    fail("There are no rows to fit", if (!is.null(attr(frame, "na.action"))) ": all have NAs", ".")
+  if (is.character(formula)) {
+    formula <- stats::as.formula(formula, env)
   }
-  levels <- factor_levels(frame, terms)
-  x <- stats::model.matrix.default(terms, frame, contrasts)
+  if (!inherits(formula, "formula") || length(formula) != 3L) {
+    fail("`formula` must be a formula with a response, such as y ~ x.")
+  }
+  data <- if (!missing(data)) data
+  plain <- is.null(contrasts) && !any(names(call) %in% frame_arguments)
+  model <- if (plain) plain_model(formula, data)
+  if (is.null(model)) {
+    model <- general_model(call, formula, data, contrasts, env)
+  }
+  frame <- model$frame
   design <- new_design(
-    x, .subset2(frame, 1L), .subset2(frame, "(weights)"), frame_offset(frame), names(frame)[1L]
+    model$x, .subset2(frame, 1L), .subset2(frame, "(weights)"), model$offset, names(frame)[1L]
   )
   design$source <- list(
-    call = call, terms = terms, model = frame, na.action = attr(frame, "na.action"),
-    xlevels = levels, contrasts = attr(x, "contrasts"), assign = attr(x, "assign")
+    call = call, terms = attr(frame, "terms"), model = frame, na.action = attr(frame, "na.action"),
+    xlevels = model$levels, contrasts = attr(model$x, "contrasts"), assign = attr(model$x, "assign")
   )
   design
 }
@@ -36,67 +42,6 @@ matrix_design <- function(call, x, y, weights, offset) {
   design <- new_design(x, y, weights, offset, "y")
   design$source <- list(call = call, x = x, y = design$y, assign = attr(x, "assign"))
   design
-}
-
-build_frame <- function(call, env) {
-  if (is.null(call$formula)) {
-    fail("`formula` is missing.")
-  }
-  action <- if ("na.action" %in% names(call)) eval(call$na.action, env) else getOption("na.action")
-  call <- call[c(1L, match(c("formula", "data", "subset", "weights", "offset"), names(call), 0L))]
-  call[[1L]] <- quote(stats::model.frame)
-  call$drop.unused.levels <- TRUE
-  call$na.action <- missing_value_handler(action)
-  # The call now holds a function, which would fill the screen if an error showed it.
-  frame <- withCallingHandlers(eval(call, env), error = function(e) {
-    if (identical(conditionCall(e)[[1L]], quote(model.frame.default))) fail(conditionMessage(e))
-  })
-  widen_integer64(frame)
-}
-
-# na.omit() copies the whole frame even when there is nothing to omit.
-missing_value_handler <- function(action) {
-  if (is.null(action)) {
-    return(identity)
-  }
-  if (!is.function(action) && !(is.character(action) && length(action) == 1L)) {
-    bad_argument("na.action", "a function or its name", action)
-  }
-  if (is.character(action)) {
-    action <- get(action, envir = asNamespace("stats"), mode = "function")
-  }
-  if (!identical(action, stats::na.omit) && !identical(action, stats::na.exclude)) {
-    return(action)
-  }
-  function(frame) if (anyNA(unclass(frame), recursive = TRUE)) action(frame) else frame
-}
-
-# model.matrix() would read the bits of a 64-bit integer as a double.
-widen_integer64 <- function(frame) {
-  for (j in which(vapply(frame, inherits, NA, "integer64"))) {
-    frame[[j]] <- as.double(frame[[j]])
-  }
-  frame
-}
-
-frame_offset <- function(frame) {
-  if (is.null(attr(attr(frame, "terms"), "offset")) && is.null(.subset2(frame, "(offset)"))) {
-    return(NULL)
-  }
-  stats::model.offset(frame)
-}
-
-factor_levels <- function(frame, terms) {
-  classes <- attr(terms, "dataClasses")[-1L]
-  if (!any(classes %in% c("factor", "ordered", "character"))) {
-    return(list())
-  }
-  levels <- stats::.getXlevels(terms, frame)
-  single <- names(levels)[lengths(levels) < 2L]
-  if (length(single) > 0L) {
-    fail("The factor `", single[1L], "` has only one level in these rows; it needs two or more.")
-  }
-  levels
 }
 
 new_design <- function(x, y, weights, offset, response_name) {

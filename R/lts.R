@@ -77,7 +77,7 @@ lts <- function(formula, data, subset, weights, na.action, offset, contrasts = N
   request <- trim_request(
     "lts", alpha, h, method, eps, eps_quantile, weight_type, reweight, control
   )
-  fit_trimmed(formula_design(match.call(), parent.frame(), contrasts), request)
+  fit_trimmed(formula_design(match.call(), formula, data, contrasts, parent.frame()), request)
 }
 
 #' Trimmed fit from a design matrix

@@ -19,16 +19,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_first_non_finite
-double cpp_first_non_finite(SEXP values);
-RcppExport SEXP _trimreg_cpp_first_non_finite(SEXP valuesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_first_non_finite(values));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_evaluate_fit
 Rcpp::List cpp_evaluate_fit(const Rcpp::List& data, const std::vector<double>& centres, const std::vector<double>& slopes, SEXP row_names, const Rcpp::List& settings);
 RcppExport SEXP _trimreg_cpp_evaluate_fit(SEXP dataSEXP, SEXP centresSEXP, SEXP slopesSEXP, SEXP row_namesSEXP, SEXP settingsSEXP) {
@@ -40,6 +30,27 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type row_names(row_namesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_evaluate_fit(data, centres, slopes, row_names, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_first_non_finite
+double cpp_first_non_finite(SEXP values);
+RcppExport SEXP _trimreg_cpp_first_non_finite(SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_first_non_finite(values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_bind_plain_columns
+SEXP cpp_bind_plain_columns(const Rcpp::List& columns, bool intercept);
+RcppExport SEXP _trimreg_cpp_bind_plain_columns(SEXP columnsSEXP, SEXP interceptSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< bool >::type intercept(interceptSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_bind_plain_columns(columns, intercept));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -58,8 +69,9 @@ END_RCPP
 
 static const R_CallMethodDef CallEntries[] = {
     {"_trimreg_cpp_kernel_widths", (DL_FUNC) &_trimreg_cpp_kernel_widths, 0},
-    {"_trimreg_cpp_first_non_finite", (DL_FUNC) &_trimreg_cpp_first_non_finite, 1},
     {"_trimreg_cpp_evaluate_fit", (DL_FUNC) &_trimreg_cpp_evaluate_fit, 5},
+    {"_trimreg_cpp_first_non_finite", (DL_FUNC) &_trimreg_cpp_first_non_finite, 1},
+    {"_trimreg_cpp_bind_plain_columns", (DL_FUNC) &_trimreg_cpp_bind_plain_columns, 2},
     {"_trimreg_cpp_fit_trimmed", (DL_FUNC) &_trimreg_cpp_fit_trimmed, 3},
     {NULL, NULL, 0}
 };

@@ -78,21 +78,10 @@ std::vector<int> cpp_kernel_widths() {
   return widths;
 }
 
-// The position of the first value that is not finite, or 0.
-// [[Rcpp::export(rng = false)]]
-double cpp_first_non_finite(SEXP values) {
-  const double* begin = REAL_RO(values);
-  const auto size = static_cast<std::size_t>(Rf_xlength(values));
-  if (trimreg::kernels_of_width(0).count_at_most({begin, size, true}, trimreg::kAnyFinite) == size) {
-    return 0;
-  }
-  return static_cast<double>(
-      std::find_if(begin, begin + size, [](double v) { return !std::isfinite(v); }) - begin + 1);
-}
-
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_evaluate_fit(const Rcpp::List& data, const std::vector<double>& centres,
-                            const std::vector<double>& slopes, SEXP row_names, const Rcpp::List& settings) {
+                            const std::vector<double>& slopes, SEXP row_names,
+                            const Rcpp::List& settings) {
   const trimreg::Dataset dataset = trimreg::as_dataset(data);
   Rcpp::NumericVector fitted(Rcpp::no_init(static_cast<R_xlen_t>(dataset.rows)));
   Rcpp::NumericVector residuals(Rcpp::no_init(static_cast<R_xlen_t>(dataset.rows)));

@@ -33,7 +33,8 @@ struct Moments {
 
 double constant_predictor(TableView table) {
   const double* y = table.column(1);
-  return table.column(0)[std::find_if(y, y + table.rows - 1, [](double v) { return v < kInfinity; }) - y];
+  return table.column(
+      0)[std::find_if(y, y + table.rows - 1, [](double v) { return v < kInfinity; }) - y];
 }
 
 }  // namespace

@@ -2,113 +2,148 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
+#include <cstring>
 #include <utility>
-
-#include "trimmed/span.h"
 
 namespace trimreg {
 namespace {
 
 constexpr std::size_t kMostLanes = 8;
 
-// Packs each vector's worth of fits into lanes, runs kernel(first fit, coefs, costs), and unpacks.
-template <class Kernel>
-void for_each_vector(Pool& pool, std::size_t predictors, double work_per_fit, Engine& engine,
-                     const Kernel& kernel) {
-  const std::size_t width = engine.kernels().width;
-  const auto task = [&](std::size_t index) {
-    const std::size_t first = index * width;
-    const std::size_t used = std::min(width, pool.size() - first);
-    Buffer lanes((predictors + 1) * width);
-    double* costs = lanes.data() + predictors * width;
-    for (std::size_t k = 0; k < width; ++k) {
-      const Candidate& fit = pool[first + std::min(k, used - 1)];
-      costs[k] = fit.cost;
-      for (std::size_t j = 0; j < predictors; ++j) {
-        lanes[j * width + k] = fit.coef[j];
-      }
-    }
-    kernel(first, lanes.data(), costs);
-    for (std::size_t k = 0; k < used; ++k) {
-      pool[first + k].cost = costs[k];
-      for (std::size_t j = 0; j < predictors; ++j) {
-        pool[first + k].coef[j] = lanes[j * width + k];
-      }
-    }
-  };
-  engine.for_each((pool.size() + width - 1) / width, work_per_fit * kMostLanes, task);
-}
+using Ranked = std::pair<double, std::size_t>;  // cost and position
 
-double step_work(TableView table) {
-  return static_cast<double>(table.rows * (packed_size(table.predictors + 2) + 20));
+// One entry for each cost, to ten digits or so. Hashing is far quicker here than sorting.
+std::vector<Ranked> distinct_costs(const Vector& costs) {
+  constexpr unsigned kIgnoredBits = 20;
+  const auto key_of = [](double cost) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &cost, sizeof bits);
+    return bits >> kIgnoredBits;
+  };
+  std::size_t slots = 16;
+  while (slots < 4 * costs.size()) {
+    slots *= 2;
+  }
+  std::vector<std::uint32_t> table(slots);  // positions in `distinct`, from 1
+  std::vector<Ranked> distinct;
+  distinct.reserve(costs.size());
+  for (std::size_t k = 0; k < costs.size(); ++k) {
+    const std::uint64_t key = key_of(costs[k]);
+    std::size_t slot = (key ^ (key >> 16U)) & (slots - 1);
+    while (table[slot] != 0 && key_of(distinct[table[slot] - 1].first) != key) {
+      slot = (slot + 1) & (slots - 1);
+    }
+    if (table[slot] == 0) {
+      distinct.emplace_back(costs[k], k);
+      table[slot] = static_cast<std::uint32_t>(distinct.size());
+    }
+  }
+  return distinct;
 }
 
 }  // namespace
 
-Sample::Sample(TableView whole, std::size_t covered, std::size_t size, Random random,
-               bool full_rank, Engine& engine)
-    : view_(whole), covered_(covered) {
-  if (size + size / 2 >= whole.rows) {
-    return;
-  }
-  RowList rows = sample_rows(whole.rows, size, random);
-  if (full_rank) {
-    rows = span_rows(whole, std::move(rows), {}, engine).rows;
-  }
-  copy_ = Table(whole, rows);
-  view_ = copy_.view();
-  covered_ = std::max(whole.predictors + 1, covered * rows.size() / whole.rows);
+// Packs each vector's worth of fits into lanes, runs kernel(first fit, coefs, costs), and unpacks.
+template <class Kernel>
+void Pool::for_each_vector(double work_per_fit, Engine& engine, const Kernel& kernel) {
+  const std::size_t p = predictors_;
+  const std::size_t width = engine.kernels().width;
+  const auto task = [&](std::size_t index) {
+    const std::size_t first = index * width;
+    const std::size_t used = std::min(width, size() - first);
+    Buffer lanes((p + 1) * width);
+    double* costs = lanes.data() + p * width;
+    for (std::size_t k = 0; k < width; ++k) {
+      const std::size_t fit = first + std::min(k, used - 1);
+      costs[k] = costs_[fit];
+      for (std::size_t j = 0; j < p; ++j) {
+        lanes[j * width + k] = coefs_[fit * p + j];
+      }
+    }
+    kernel(first, lanes.data(), costs);
+    for (std::size_t k = 0; k < used; ++k) {
+      costs_[first + k] = costs[k];
+      for (std::size_t j = 0; j < p; ++j) {
+        coefs_[(first + k) * p + j] = lanes[j * width + k];
+      }
+    }
+  };
+  engine.for_each((size() + width - 1) / width, work_per_fit * kMostLanes, task);
 }
 
-Pool elemental_pool(TableView table, std::size_t first, std::size_t count, Random random,
-                    Engine& engine) {
+Pool Pool::elemental(TableView table, std::size_t first, std::size_t count, Random random,
+                     Engine& engine) {
   const std::size_t p = table.predictors;
-  Pool pool(count, {Vector(p)});
-  for_each_vector(pool, p, static_cast<double>(p * p * (2 * p + 20)), engine,
-                  [&](std::size_t at, double* coefs, double* /*costs*/) {
-                    std::array<Random, kMostLanes> streams;
-                    for (std::size_t k = 0; k < kMostLanes; ++k) {
-                      streams[k] = random.stream(first + at + k);
-                    }
-                    engine.kernels().elemental_fits(table, streams.data(), coefs, engine);
-                  });
+  Pool pool(p);
+  pool.coefs_.resize(count * p);
+  pool.costs_.resize(count, kInfinity);
+  pool.for_each_vector(static_cast<double>(p * p * (2 * p + 20)), engine,
+                       [&](std::size_t at, double* coefs, double* /*costs*/) {
+                         std::array<Random, kMostLanes> streams;
+                         for (std::size_t k = 0; k < kMostLanes; ++k) {
+                           streams[k] = random.stream(first + at + k);
+                         }
+                         engine.kernels().elemental_fits(table, streams.data(), coefs, engine);
+                       });
   return pool;
 }
 
-void step_pool(Pool& pool, TableView table, LaneSteps plan, Engine& engine) {
-  for_each_vector(pool, table.predictors, plan.steps * step_work(table), engine,
+Candidate Pool::at(std::size_t k) const {
+  const double* coef = coefs_.data() + k * predictors_;
+  return {Vector(coef, coef + predictors_), costs_[k]};
+}
+
+Candidate Pool::best() const {
+  return at(
+      static_cast<std::size_t>(std::min_element(costs_.begin(), costs_.end()) - costs_.begin()));
+}
+
+void Pool::add(const Candidate& fit) {
+  coefs_.insert(coefs_.end(), fit.coef.begin(), fit.coef.end());
+  costs_.push_back(fit.cost);
+}
+
+void Pool::add(const Pool& more) {
+  coefs_.insert(coefs_.end(), more.coefs_.begin(), more.coefs_.end());
+  costs_.insert(costs_.end(), more.costs_.begin(), more.costs_.end());
+}
+
+void Pool::keep_best(std::size_t count) {
+  std::vector<Ranked> ranked = distinct_costs(costs_);
+  if (count < ranked.size()) {
+    const auto end = ranked.begin() + static_cast<std::ptrdiff_t>(count);
+    std::nth_element(ranked.begin(), end, ranked.end());
+    ranked.erase(end, ranked.end());
+  }
+  Vector coefs(ranked.size() * predictors_);
+  costs_.resize(ranked.size());
+  for (std::size_t k = 0; k < ranked.size(); ++k) {
+    costs_[k] = ranked[k].first;
+    std::copy_n(coefs_.data() + ranked[k].second * predictors_, predictors_,
+                coefs.data() + k * predictors_);
+  }
+  coefs_ = std::move(coefs);
+}
+
+void Pool::step(TableView table, LaneSteps plan, Engine& engine) {
+  for_each_vector(plan.steps * step_work(table.rows, predictors_), engine,
                   [&](std::size_t /*at*/, double* coefs, double* costs) {
                     engine.kernels().concentrate_lanes(table, plan, coefs, costs, engine);
                   });
 }
 
-void converge_pool(Pool& pool, TableView table, std::size_t covered, Engine& engine) {
-  engine.for_each(pool.size(), 10 * step_work(table), [&](std::size_t k) {
-    pool[k] = concentrate(table, covered, std::move(pool[k].coef), engine);
+void Pool::converge(TableView table, std::size_t covered, Engine& engine) {
+  engine.for_each(size(), 10 * step_work(table.rows, predictors_), [&](std::size_t k) {
+    const Candidate fit = concentrate(table, covered, at(k).coef, engine);
+    std::copy(fit.coef.begin(), fit.coef.end(), coefs_.data() + k * predictors_);
+    costs_[k] = fit.cost;
   });
 }
 
-void keep_best(Pool& pool, std::size_t count) {
-  constexpr double kSameCost = 1e-10;
-  std::vector<std::pair<double, std::size_t>> order(pool.size());
-  for (std::size_t k = 0; k < pool.size(); ++k) {
-    order[k] = {pool[k].cost, k};
-  }
-  std::sort(order.begin(), order.end());
-  Pool best;
-  best.reserve(std::min(count, pool.size()));
-  for (std::size_t k = 0; k < order.size() && best.size() < count; ++k) {
-    if (best.empty() || order[k].first > best.back().cost * (1 + kSameCost)) {
-      best.push_back(std::move(pool[order[k].second]));
-    }
-  }
-  pool = std::move(best);
-}
-
-void append(Pool& pool, Pool more) {
-  pool.insert(pool.end(), std::make_move_iterator(more.begin()),
-              std::make_move_iterator(more.end()));
+void Pool::evaluate(TableView table, std::size_t covered, Engine& engine) {
+  engine.for_each(
+      size(), static_cast<double>(8 * table.rows * (predictors_ + 4)),
+      [&](std::size_t k) { costs_[k] = trimmed_cost(table, covered, at(k).coef, engine); });
 }
 
 }  // namespace trimreg

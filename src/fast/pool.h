@@ -6,39 +6,44 @@
 namespace trimreg {
 
 // Competing fits, and the things that are done to all of them at once.
-using Pool = std::vector<Candidate>;
-
-// Some of a table's rows, with the same share of them to be covered.
-class Sample {
+class Pool {
  public:
-  // The whole table, uncopied, where `size` is most of it. With `full_rank`, rows are added for
-  // directions that the draw missed.
-  Sample(TableView whole, std::size_t covered, std::size_t size, Random random, bool full_rank,
-         Engine& engine);
+  explicit Pool(std::size_t predictors) : predictors_(predictors) {}
 
-  [[nodiscard]] TableView table() const { return view_; }
-  [[nodiscard]] std::size_t covered() const { return covered_; }
+  // Fits through rows drawn at random. Fit k uses stream `first` + k.
+  static Pool elemental(TableView table, std::size_t first, std::size_t count, Random random,
+                        Engine& engine);
+
+  [[nodiscard]] std::size_t size() const { return costs_.size(); }
+  [[nodiscard]] Candidate at(std::size_t k) const;
+  [[nodiscard]] Candidate best() const;
+
+  void add(const Candidate& fit);
+  void add(const Pool& more);
+
+  // Keeps the `count` cheapest, and only one of those that cost the same.
+  void keep_best(std::size_t count);
+
+  // Takes C-steps from every fit, one fit to a vector lane.
+  void step(TableView table, LaneSteps plan, Engine& engine);
+  // Takes every fit to its fixed point.
+  void converge(TableView table, std::size_t covered, Engine& engine);
+  // Prices every fit as it stands.
+  void evaluate(TableView table, std::size_t covered, Engine& engine);
 
  private:
-  Table copy_;
-  TableView view_;
-  std::size_t covered_;
+  template <class Kernel>
+  void for_each_vector(double work_per_fit, Engine& engine, const Kernel& kernel);
+
+  std::size_t predictors_;
+  Vector coefs_;  // fit after fit
+  Vector costs_;
 };
 
-// Fits through rows drawn at random. Fit k uses stream `first` + k.
-Pool elemental_pool(TableView table, std::size_t first, std::size_t count, Random random,
-                    Engine& engine);
-
-// Takes C-steps from every fit, one fit to a vector lane.
-void step_pool(Pool& pool, TableView table, LaneSteps plan, Engine& engine);
-
-// Takes every fit to its fixed point.
-void converge_pool(Pool& pool, TableView table, std::size_t covered, Engine& engine);
-
-// Keeps the `count` cheapest, in order, and one of each set of duplicates.
-void keep_best(Pool& pool, std::size_t count);
-
-void append(Pool& pool, Pool more);
+// A rough count of the multiplications in one C-step.
+constexpr double step_work(std::size_t rows, std::size_t predictors) {
+  return static_cast<double>(rows * (packed_size(predictors + 2) + 20));
+}
 
 }  // namespace trimreg
 

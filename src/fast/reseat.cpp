@@ -90,8 +90,8 @@ Vector reseat_levels(TableView table, const std::vector<Factor>& factors, Vector
           doubtful_levels(factor, residuals_of(table, coef, engine), cutoff);
       for (std::size_t level = 0; level < factor.levels; ++level) {
         if (doubtful[level].size() > 2) {
-          moved |= reseat_level(table, doubtful[level], own_directions(table, factor, level, engine),
-                                cutoff, coef, engine);
+          moved |= reseat_level(table, doubtful[level],
+                                own_directions(table, factor, level, engine), cutoff, coef, engine);
         }
       }
     }

@@ -3,18 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
 #include <utility>
 
 #include "fast/location.h"
 #include "fast/pool.h"
+#include "fast/sample.h"
 #include "kernels/selection.h"
 #include "trimmed/subset_fit.h"
 
 namespace trimreg {
 namespace {
-
-double T(const char* name, double d) { const char* v = std::getenv(name); return v ? std::atof(v) : d; }
 
 constexpr std::size_t kBatch = 512;  // starts in one tournament; more are run batch after batch
 constexpr std::size_t kMostFirstSamples = 4;
@@ -27,6 +25,10 @@ struct Round {
   int steps;
   double slack;  // as a share of the covered rows
 };
+constexpr std::array<Round, 3> kRounds{{{128, 2, 0.03}, {32, 3, 0.01}, {16, 4, 0}}};
+constexpr double kFirstSlack = 0.08;
+constexpr std::size_t kFinalists = 4;
+constexpr int kPlannedSteps = 8;  // for the starts that are not random
 
 class Search {
  public:
@@ -35,24 +37,16 @@ class Search {
         covered_(covered),
         options_(options),
         engine_(engine),
-        first_size_(std::max<std::size_t>(T("M1",160), T("MP",8) * table.predictors)) {
-    kRounds = {{{size_t(T("K2",128)), int(T("S2",2)), T("L2",0.03)}, {size_t(T("K3",32)), int(T("S3",3)), T("L3",0.01)}, {size_t(T("K4",16)), int(T("S4",4)), 0}}};
-    kFinalists = T("KF", 4);
-  }
-  std::array<Round, 3> kRounds; std::size_t kFinalists;
+        first_size_(std::max<std::size_t>(160, 8 * table.predictors)) {}
 
   SearchResult resample() {
-    Pool best;
+    Pool leaders = empty_pool();
     const std::size_t used = for_each_batch([&](std::size_t first, std::size_t count) {
-      Pool pool = elemental_pool(table_, first, count, options_.random.stream(kStarts), engine_);
-      engine_.for_each(count, 8 * static_cast<double>(table_.rows * (table_.predictors + 4)),
-                       [&](std::size_t k) {
-                         pool[k].cost = trimmed_cost(table_, covered_, pool[k].coef, engine_);
-                       });
-      append(best, std::move(pool));
-      keep_best(best, 1);
+      Pool pool = Pool::elemental(table_, first, count, options_.random.stream(kStarts), engine_);
+      pool.evaluate(table_, covered_, engine_);
+      leaders.add(pool.best());
     });
-    return {std::move(best.front()), false, used};
+    return {leaders.best(), false, used};
   }
 
   SearchResult run() {
@@ -60,24 +54,27 @@ class Search {
     for (std::size_t k = 0; k < kRounds.size(); ++k) {
       samples.push_back(later_sample(first_size_ << (k + 1)));
     }
-    Pool leaders;
+    Pool leaders = empty_pool();
     const std::size_t used = for_each_batch([&](std::size_t first, std::size_t count) {
       Pool pool = first_round(first, count);
       for (std::size_t k = 0; k < kRounds.size(); ++k) {
-        keep_best(pool, kRounds[k].fits);
+        pool.keep_best(kRounds[k].fits);
         play(pool, samples[k], kRounds[k].steps, kRounds[k].slack);
       }
-      append(leaders, std::move(pool));
-      keep_best(leaders, kFinalists);
+      leaders.add(pool);
+      leaders.keep_best(kFinalists);
     });
 
     // Random starts alone give no breakdown guarantee and no consistency (Olive and Hawkins).
-    const Pool anchors{least_squares(), c_step(table_, covered_, zero(), engine_)};
-    Pool planned = anchors;
-    planned.push_back(central_fit(samples.back()));
-    play(planned, samples.back(), T("SP", 8), 0.01);
-    append(leaders, std::move(planned));
-    keep_best(leaders, kFinalists);
+    const std::array<Candidate, 2> anchors{least_squares(),
+                                           c_step(table_, covered_, zero(), engine_)};
+    Pool planned = empty_pool();
+    planned.add(anchors[0]);
+    planned.add(anchors[1]);
+    planned.add(central_fit(samples.back()));
+    play(planned, samples.back(), kPlannedSteps, 0.01);
+    leaders.add(planned);
+    leaders.keep_best(kFinalists);
 
     Candidate best = converge(std::move(leaders), samples.back().table().rows);
     for (const Candidate& anchor : anchors) {
@@ -91,13 +88,14 @@ class Search {
 
  private:
   [[nodiscard]] Vector zero() const { return Vector(table_.predictors); }
+  [[nodiscard]] Pool empty_pool() const { return Pool(table_.predictors); }
 
   template <class Batch>
   std::size_t for_each_batch(const Batch& batch) {
     std::size_t done = 0;
     do {
-      engine_.report({"Trying starts", 0.5 * static_cast<double>(done) /
-                                           static_cast<double>(options_.starts)});
+      engine_.report({"Trying starts",
+                      0.5 * static_cast<double>(done) / static_cast<double>(options_.starts)});
       const std::size_t count = std::min(kBatch, options_.starts - done);
       batch(done, count);
       done += count;
@@ -106,35 +104,40 @@ class Search {
   }
 
   Sample later_sample(std::size_t size) {
-    return {table_, covered_, size, options_.random.stream(kLaterSamples).stream(size),
-            false,  engine_};
+    return {table_,
+            covered_,
+            size,
+            options_.random.stream(kLaterSamples).stream(size),
+            Sample::Rank::kAny,
+            engine_};
   }
 
   void play(Pool& pool, const Sample& sample, int steps, double slack) {
     const auto rows = static_cast<std::size_t>(slack * static_cast<double>(sample.covered()));
-    step_pool(pool, sample.table(), {sample.covered(), rows, steps}, engine_);
+    pool.step(sample.table(), {sample.covered(), rows, steps}, engine_);
   }
 
   // Starts are spread over several samples, as any one may be mostly outliers.
   Pool first_round(std::size_t first, std::size_t count) {
-    const std::size_t groups =
-        std::clamp<std::size_t>(std::min(table_.rows / first_size_, count / 32), 1, kMostFirstSamples);
-    std::vector<Pool> pools(groups);
-    const auto work = static_cast<double>(count / groups * first_size_ *
-                                          (packed_size(table_.predictors + 2) + 20));
+    const std::size_t groups = std::clamp<std::size_t>(
+        std::min(table_.rows / first_size_, count / 32), 1, kMostFirstSamples);
+    std::vector<Pool> pools(groups, empty_pool());
+    const double work = step_work(first_size_ * count / groups, table_.predictors);
     engine_.for_each(groups, work * options_.steps, [&](std::size_t group) {
       const std::size_t begin = first + count * group / groups;
       const std::size_t end = first + count * (group + 1) / groups;
-      const Sample sample(table_, covered_, groups == 1 ? std::max(first_size_, std::min(table_.rows, 2 * first_size_)) : first_size_,
-                          options_.random.stream(kFirstSamples).stream(begin), true, engine_);
-      pools[group] = elemental_pool(sample.table(), begin, end - begin,
-                                    options_.random.stream(kStarts), engine_);
-      play(pools[group], sample, options_.steps, T("L1", 0.08));
-      keep_best(pools[group], kRounds.front().fits / groups);
+      const Sample sample(
+          table_, covered_,
+          groups == 1 ? std::max(first_size_, std::min(table_.rows, 2 * first_size_)) : first_size_,
+          options_.random.stream(kFirstSamples).stream(begin), Sample::Rank::kFull, engine_);
+      pools[group] = Pool::elemental(sample.table(), begin, end - begin,
+                                     options_.random.stream(kStarts), engine_);
+      play(pools[group], sample, options_.steps, kFirstSlack);
+      pools[group].keep_best(kRounds.front().fits / groups);
     });
-    Pool pool;
-    for (Pool& part : pools) {
-      append(pool, std::move(part));
+    Pool pool = empty_pool();
+    for (const Pool& part : pools) {
+      pool.add(part);
     }
     return pool;
   }
@@ -166,47 +169,51 @@ class Search {
   // Takes the leaders to their fixed points on ever more rows, and ever fewer of them.
   Candidate converge(Pool leaders, std::size_t size) {
     constexpr std::size_t kGrowth = 6;
-    const std::size_t kRowsForSeveral = T("RS", 20000);
+    constexpr std::size_t kRowsForSeveral = 20000;
     for (;;) {
       engine_.report({"Concentrating", 0.6});
       const Sample sample = later_sample(size *= kGrowth);
-      converge_pool(leaders, sample.table(), sample.covered(), engine_);
+      leaders.converge(sample.table(), sample.covered(), engine_);
       if (sample.table().rows == table_.rows) {
-        keep_best(leaders, 1);
-        return std::move(leaders.front());
+        return leaders.best();
       }
-      keep_best(leaders, size < kRowsForSeveral ? leaders.size() : 1);
+      leaders.keep_best(size < kRowsForSeveral ? leaders.size() : 1);
     }
   }
 
   // The cost has many shallow minima close together, so restart from small jolts of the best.
   Candidate restart_nearby(Candidate best) {
-    const std::size_t kMostRows = T("JR", 3000);
-    const std::size_t kJoltCount = T("JC", 16);
-    const int kMostRounds = T("JN", 3);
-    if (table_.rows > kMostRows) return best;
+    constexpr std::size_t kMostRows = 3000;
+    constexpr std::size_t kJoltCount = 16;
+    constexpr int kJoltSteps = 6;
+    constexpr double kLargestJolt = 8;
+    constexpr int kMostRounds = 3;
+    if (table_.rows > kMostRows) {
+      return best;
+    }
     Random random = options_.random.stream(kJolts);
     for (int round = 0; round < kMostRounds; ++round) {
       Buffer residuals = residuals_of(table_, best.coef, engine_);
       const double limit = cover_smallest(residuals.data(), table_.rows, covered_, engine_);
       RowMask rows = rows_within(residuals.data(), table_.rows, limit);
       const Matrix spread = fit_subset(table_, rows, best.coef, engine_).inverse_factor;
-      Pool pool(kJoltCount, best);
+      Pool pool = empty_pool();
       Vector draw = zero();
-      const double js = T("JS", 8);
-      for (std::size_t k = 0; k < pool.size(); ++k) {
+      for (std::size_t k = 0; k < kJoltCount; ++k) {
         std::generate(draw.begin(), draw.end(), [&] { return 2 * random.uniform() - 1; });
-        const double size = js * (0.3 + 0.7 * (k + 1.0) / kJoltCount) * limit;
-        add_scaled(pool[k].coef, size, multiply(spread, draw.data()).data());
+        const double size =
+            kLargestJolt * (0.3 + 0.7 * static_cast<double>(k + 1) / kJoltCount) * limit;
+        Candidate jolted = best;
+        add_scaled(jolted.coef, size, multiply(spread, draw.data()).data());
+        pool.add(jolted);
       }
-      step_pool(pool, table_, {covered_, 0, int(T("JT", 6))}, engine_);
-      keep_best(pool, T("JK", 2));
-      converge_pool(pool, table_, covered_, engine_);
-      keep_best(pool, 1);
-      if (!(pool.front().cost < best.cost * (1 - 1e-9))) {
+      pool.step(table_, {covered_, 0, kJoltSteps}, engine_);
+      pool.keep_best(2);
+      pool.converge(table_, covered_, engine_);
+      if (!(pool.best().cost < best.cost * (1 - 1e-9))) {
         break;
       }
-      best = std::move(pool.front());
+      best = pool.best();
     }
     return best;
   }

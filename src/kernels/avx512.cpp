@@ -4,7 +4,8 @@
 
 #define TRIMREG_WIDTH 8
 #ifdef __clang__
-#pragma clang attribute push(__attribute__((target("avx512f,avx512dq,avx2,fma"))), apply_to = function)
+#pragma clang attribute push(__attribute__((target("avx512f,avx512dq,avx2,fma"))), \
+                             apply_to = function)
 #include "kernels/loops/all.h"
 #pragma clang attribute pop
 #else

@@ -79,7 +79,8 @@ struct Kernels {
   // Each lane's fit through rows that it draws at random, skipping dependent ones.
   void (*elemental_fits)(TableView table, Random* streams, double* coefs, Context& context);
   // Takes C-steps, and gives each lane's trimmed sum of squares.
-  void (*concentrate_lanes)(TableView table, LaneSteps plan, double* coefs, double* costs, Context& context);
+  void (*concentrate_lanes)(TableView table, LaneSteps plan, double* coefs, double* costs,
+                            Context& context);
 };
 
 const Kernels& baseline_kernels();

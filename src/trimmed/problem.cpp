@@ -68,7 +68,8 @@ double robust_spread(const double* x, std::size_t rows, double centre, const Row
   if (distances.empty()) {
     return 1;
   }
-  double spread = nth_value({distances.data(), distances.size()}, (distances.size() + 3) / 4, engine);
+  double spread =
+      nth_value({distances.data(), distances.size()}, (distances.size() + 3) / 4, engine);
   if (spread < kTiny) {
     // A column such as exp(-d^2) is mostly dust: its few real values must not count as remote.
     const auto [low, high] = std::minmax_element(x, x + rows);
@@ -193,7 +194,8 @@ void Problem::reduce_to_full_rank(Engine& engine) {
 
 Vector Problem::uncentred(Vector slopes, double response_centre) const {
   if (!constant_.empty()) {
-    const double at_centre = std::inner_product(slopes.begin(), slopes.end(), centres_.begin(), 0.0);
+    const double at_centre =
+        std::inner_product(slopes.begin(), slopes.end(), centres_.begin(), 0.0);
     add_scaled(slopes, response_centre - at_centre, constant_.data());
   }
   return slopes;
@@ -225,7 +227,8 @@ double Problem::rounding_level(const Vector& coef, const RowList& rows, Engine& 
     }
     sizes.push_back(data_.weights != nullptr ? size * std::sqrt(data_.weights[row]) : size);
   }
-  const double typical = nth_value({sizes.data(), sizes.size()}, (3 * sizes.size() + 3) / 4, engine);
+  const double typical =
+      nth_value({sizes.data(), sizes.size()}, (3 * sizes.size() + 3) / 4, engine);
   return kEpsilon * (typical / residual_unit());
 }
 

@@ -8,9 +8,9 @@
 
 namespace trimreg::TRIMREG_LOOPS {
 
-inline constexpr Kernels kKernels{kWidth,       subtract_fit,   add_cross_products,
-                                  leverages, solve_in_place<double>, add_centred,        count_at_most,
-                                  find_between, elemental_fits, concentrate_lanes};
+inline constexpr Kernels kKernels{
+    kWidth,      subtract_fit,  add_cross_products, leverages,      solve_in_place<double>,
+    add_centred, count_at_most, find_between,       elemental_fits, concentrate_lanes};
 
 }  // namespace trimreg::TRIMREG_LOOPS
 

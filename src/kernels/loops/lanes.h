@@ -52,8 +52,8 @@ inline Vec median_of_three(Vec a, Vec b, Vec c) {
 inline Vec typical_size(const Vec* sizes, std::size_t rows) {
   Vec medians[3];
   for (std::size_t k = 0; k < 3; ++k) {
-    medians[k] = median_of_three(sizes[k * rows / 9], sizes[(k + 3) * rows / 9],
-                                 sizes[(k + 6) * rows / 9]);
+    medians[k] =
+        median_of_three(sizes[k * rows / 9], sizes[(k + 3) * rows / 9], sizes[(k + 6) * rows / 9]);
   }
   return median_of_three(medians[0], medians[1], medians[2]);
 }
@@ -144,7 +144,8 @@ inline Vec cover_lanes(Vec* residuals, Vec* sizes, std::size_t rows, Vec limit,
   return count > 0 ? cost : splat(kInfinity);
 }
 
-inline void concentrate_lanes(TableView table, LaneSteps plan, double* coefs, double* costs, Context& context) {
+inline void concentrate_lanes(TableView table, LaneSteps plan, double* coefs, double* costs,
+                              Context& context) {
   // Any stretch up to 2 still lowers the cost, and plain steps fall far short of the fixed point.
   constexpr double kStretch = 1.7;
   const std::size_t p = table.predictors;
@@ -162,7 +163,8 @@ inline void concentrate_lanes(TableView table, LaneSteps plan, double* coefs, do
     lane_residuals(table, rows, coef, residuals, sizes);
     limit = lane_threshold(sizes, rows, plan, done == 0 ? typical_size(sizes, table.rows) : limit);
     cost = cover_lanes(residuals, sizes, rows, limit, plan.covered);
-    sum_cross_products(LaneSource{table.data, table.stride, sums, &context}, p, sizes, residuals, rows);
+    sum_cross_products(LaneSource{table.data, table.stride, sums, &context}, p, sizes, residuals,
+                       rows);
     cost -= solve_in_place(p, sums, step);
     const double stretch = done + 1 < plan.steps && done > 0 ? kStretch : 1;
     for (std::size_t j = 0; j < p; ++j) {

@@ -1,0 +1,4 @@
+library(testthat)
+library(trimreg)
+
+test_check("trimreg")

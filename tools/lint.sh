@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Lints the given files, or all of them. lintr needs the package installed.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+files=$(if [ $# -gt 0 ]; then printf '%s\n' "$@"; else git ls-files; fi | grep -v RcppExports)
+matching() { grep -E "$1" <<<"$files" || true; }
+each() { xargs -r -P 2 -n 1 "$@"; }
+
+read -ra flags <<<"-std=c++17 -Isrc $(sed -n 's/^PKG_CPPFLAGS = //p' src/Makevars) $(Rscript -e '
+  folders <- c(R.home("include"), sapply(c("Rcpp", "RcppEigen"), \(p) system.file("include", package = p)))
+  cat(paste("-isystem", folders))')"
+warnings=(-Wall -Wextra -Werror)
+
+status=0
+matching '\.(cpp|h)$' | xargs -r clang-format --dry-run --Werror || status=1
+matching '\.cpp$' | each g++ "${flags[@]}" "${warnings[@]}" -O2 -c -o /dev/null || status=1
+matching '\.cpp$' | xargs -r -P 2 -I{} clang-tidy --quiet {} -- "${flags[@]}" "${warnings[@]}" 2>&1 |
+  sed '/warnings\? generated/d' || status=1
+matching '\.(R|Rmd)$' | xargs -r Rscript -e '
+  lints <- unlist(lapply(commandArgs(TRUE), lintr::lint), recursive = FALSE)
+  for (lint in lints) print(lint)
+  quit(status = length(lints) > 0)' || status=1
+exit $status

@@ -27,7 +27,7 @@ trim_control <- function(starts = 500, steps = 2, algorithm = "auto", seed = NUL
   control <- list(
     starts = check_whole(starts, "starts", 1L),
     steps = check_whole(steps, "steps", 0L, 1000L),
-    algorithm = check_choice(algorithm, "algorithm", "auto"),
+    algorithm = check_choice(algorithm, "algorithm", algorithms),
     seed = if (!is.null(seed)) check_whole(seed, "seed", -.Machine$integer.max),
     threads = check_whole(threads, "threads", 1L, 1024L),
     time_limit = check_number(time_limit, "time_limit", 0, Inf),
@@ -36,6 +36,8 @@ trim_control <- function(starts = 500, steps = 2, algorithm = "auto", seed = NUL
   class(control) <- "trim_control"
   control
 }
+
+algorithms <- c("auto", "branch", "subsets", "sweep", "slabs", "range_count")
 
 check_control <- function(control) {
   if (!inherits(control, "trim_control")) {

@@ -15,7 +15,8 @@ struct RawScale {
 
 RawScale scale_of(const Problem& problem, const Candidate& raw, const FitOptions& options,
                   Engine& engine) {
-  const double rounding = rounding_near(problem, options.covered, raw.coef, engine);
+  const double rounding =
+      rounding_near(problem, static_cast<double>(options.covered), raw.coef, engine);
   if (is_rounding(raw.cost, options.covered, rounding)) {
     return {rounding, 0};
   }

@@ -29,7 +29,9 @@ struct TableView {
   std::size_t stride = 0;
   std::size_t rows = 0;
   std::size_t predictors = 0;
+  const double* weights = nullptr;  // case weights, 0 on spare rows; null if every row counts once
 
+  [[nodiscard]] double weight(std::size_t i) const { return weights != nullptr ? weights[i] : 1; }
   [[nodiscard]] const double* column(std::size_t j) const { return data + j * stride; }
 };
 
@@ -40,6 +42,11 @@ struct Values {
   bool absolute = false;
 
   double operator[](std::size_t i) const { return absolute ? std::fabs(data[i]) : data[i]; }
+};
+
+struct Tally {
+  std::size_t count = 0;
+  double weight = 0;
 };
 
 struct LaneSteps {
@@ -58,8 +65,21 @@ struct Kernels {
   // out = start - (the first `terms` columns) * coef, where a null `start` is zero.
   void (*subtract_fit)(TableView table, const double* start, const double* coef, std::size_t terms,
                        double* out);
-  // Adds to `sums` the cross-products of the rows with |residual| <= limit.
+  // Adds to `sums` the weighted cross-products of the rows with |residual| <= limit.
   void (*add_cross_products)(TableView table, const double* residuals, double limit, double* sums);
+  // The weighted sum of the |residuals| that are at most `limit`.
+  double (*sum_of_sizes)(TableView table, const double* residuals, double limit);
+  // Keeps the weights of the rows with side * residual in (low, high], and zeroes the others.
+  // `sums` gets their total, and their weighted sum of residuals.
+  void (*weigh_side)(TableView table, const double* residuals, double side, double low, double high,
+                     double* weights, double* sums);
+  // For each predictor, its sum over the rows times their weights and their residuals' signs.
+  void (*signed_sums)(TableView table, const double* residuals, const double* weights,
+                      double* sums);
+  // For residuals that change at these rates: when each reaches 0, or infinity, and its weight
+  // times its rate. Returns the sum of those masses.
+  double (*zero_crossings)(std::size_t size, const double* residuals, const double* rates,
+                           const double* weights, double* crossings, double* masses);
   // The squared length of each row times an upper-triangular matrix.
   void (*leverages)(TableView table, const Matrix& inverse_factor, double* out);
   // The least-squares step for these cross-products, which it overwrites. Returns the fall in
@@ -71,6 +91,9 @@ struct Kernels {
   // out += (values - centre) * factor
   void (*add_centred)(Values values, double centre, double factor, double* out);
   std::size_t (*count_at_most)(Values values, double limit);
+  Tally (*tally)(Values values, const double* weights, double limit);
+  // A position of the largest value.
+  std::size_t (*find_largest)(Values values);
   // Writes the positions of the values in (low, high], and returns how many there are.
   std::size_t (*find_between)(Values values, double low, double high, std::size_t* positions);
 

@@ -15,6 +15,8 @@ struct Bracket {
   double high = kInfinity;
   std::size_t low_count = 0;
   std::size_t high_count = 0;
+  double low_weight = 0;
+  double high_weight = 0;
 
   [[nodiscard]] std::size_t inside() const { return high_count - low_count; }
 };
@@ -23,6 +25,18 @@ struct Bracket {
 // spacing get in the way.
 Bracket bracket_rank(Values values, std::size_t rank, std::size_t wanted, Engine& engine,
                      double hint = 0);
+
+// The same around the value at which the weights, summed in order, reach `target`. Null weights
+// are all 1.
+Bracket bracket_weight(Values values, const double* weights, double target, std::size_t wanted,
+                       Engine& engine, double hint = 0);
+
+// The number and the weight of the values up to `limit`.
+Tally tally(Values values, const double* weights, double limit, Engine& engine);
+
+// The value at which the weights reach `target`, or infinity if the finite values weigh too little.
+double weighted_value(Values values, const double* weights, double target, Engine& engine,
+                      double hint = 0);
 
 // The value of this rank. NaN ranks as infinity.
 double nth_value(Values values, std::size_t rank, Engine& engine, double hint = 0);

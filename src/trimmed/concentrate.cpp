@@ -6,8 +6,10 @@
 #include <optional>
 #include <utility>
 
-#include "kernels/selection.h"
+#include "trimmed/band.h"
+#include "trimmed/cover.h"
 #include "trimmed/subset_fit.h"
+#include "trimmed/vertex_fits.h"
 
 namespace trimreg {
 namespace {
@@ -31,6 +33,8 @@ Vector shifted(Vector sums, const Vector& step) {
   return sums;
 }
 
+bool is_gain(double before, double after) { return after < before * (1 - 1e-13); }
+
 struct Move {
   Vector step;
   double cost_before = kInfinity;
@@ -38,14 +42,14 @@ struct Move {
   bool settled = true;            // the step is too small to matter
 };
 
-// Concentration on a table, on top of rows that are always covered and are given only by their
-// cross-products. Near convergence only a thin band of rows around the threshold can change sides,
+// Concentration on a table. For LTS that is on top of `fixed`, the cross-products of rows that are
+// always covered. Near convergence only a thin band of rows around the threshold can change sides,
 // so a large table hands that band to a smaller descent and then checks it with a full pass.
 class Descent {
  public:
-  Descent(TableView table, std::size_t covered, Vector fixed, Engine& engine)
+  Descent(TableView table, Trimming trimming, Vector fixed, Engine& engine)
       : table_(table),
-        covered_(covered),
+        trimming_(trimming),
         fixed_(std::move(fixed)),
         engine_(engine),
         residuals_(padded(table.rows)) {}
@@ -59,14 +63,18 @@ class Descent {
   Move run(const Vector& start) {
     constexpr double kMostStretch = 4;
     Vector coef = start;
-    Vector safe;  // where the last step would have ended unstretched
+    Vector safe;  // where to go back to, if the last step went too far
     Move total;
     double last_cost = kInfinity;
     double stretch = 1;
     for (bool first = true;; first = false) {
       engine_.checkpoint();
       compute_residuals(table_, coef, residuals_.data(), engine_);
-      const std::optional<Move> banded = banded_step(coef);
+      std::optional<Move> banded = banded_step(coef);
+      if (banded && trimming_.criterion != Criterion::kLts && !confirm(*banded, coef)) {
+        banded.reset();
+        compute_residuals(table_, coef, residuals_.data(), engine_);
+      }
       const Move move = banded ? *banded : step_from_residuals(coef);
       if (first) {
         total.cost_before = move.cost_before;
@@ -89,7 +97,7 @@ class Descent {
         break;
       }
       // Plain steps cover about a seventh of the way each, so go further while that pays.
-      if (!banded && stretch > 1) {
+      if (!banded && stretch > 1 && trimming_.criterion == Criterion::kLts) {
         safe = coef;
         add_scaled(coef, stretch - 1, move.step.data());
       }
@@ -109,14 +117,20 @@ class Descent {
   }
 
   Move step_from_residuals(const Vector& coef) {
+    const Cover cover = cover_nearest(table_, trimming_, residuals_.data(), engine_, limit_);
+    limit_ = std::isinf(cover.limit) ? 0 : cover.limit;
+    if (std::isinf(cover.limit)) {
+      return {Vector(coef.size())};
+    }
+    return trimming_.criterion == Criterion::kLts ? least_squares_step(cover, coef)
+                                                  : vertex_step(cover);
+  }
+
+  Move least_squares_step(const Cover& cover, const Vector& coef) {
     constexpr double kNegligibleGain = 1e-17;
     Move move{Vector(coef.size())};
-    limit_ = cover_smallest(residuals_.data(), table_.rows, covered_, engine_, limit_);
-    if (std::isinf(limit_)) {
-      limit_ = 0;
-      return move;
-    }
-    Vector sums = with_fixed_rows(cross_products(table_, residuals_.data(), limit_, engine_), coef);
+    Vector sums =
+        with_fixed_rows(cross_products(cover.table, cover.residuals, cover.limit, engine_), coef);
     move.cost_before = sums.back();
     const double gain = engine_.kernels().solve(coef.size(), sums.data(), move.step.data());
     move.cost_after = std::max(move.cost_before - gain, 0.0);
@@ -124,63 +138,66 @@ class Descent {
     return move;
   }
 
+  Move vertex_step(const Cover& cover) {
+    const Criterion criterion = trimming_.criterion;
+    const Table subset = residual_table(cover.table, cover.residuals, cover.rows(engine_));
+    const TableView rows = subset.view();
+    Move move{
+        criterion == Criterion::kLta ? l1_fit(rows, engine_) : minimax_fit(rows, engine_).coef,
+        cost_of(cover, criterion, engine_)};
+    const Buffer left = residuals_of(rows, move.step, engine_);
+    const double largest =
+        std::fabs(left[engine_.kernels().find_largest({left.data(), rows.rows, true})]);
+    move.cost_after = cost_of({rows, left.data(), largest, {}}, criterion, engine_);
+    const bool finite = std::all_of(move.step.begin(), move.step.end(),
+                                    [](double value) { return std::isfinite(value); });
+    move.settled = !finite || !is_gain(move.cost_before, move.cost_after);
+    if (!finite || !(move.cost_after <= move.cost_before)) {
+      return {Vector(rows.predictors), move.cost_before, move.cost_before};
+    }
+    return move;
+  }
+
   std::optional<Move> banded_step(const Vector& coef) {
-    constexpr std::size_t kFewestRows = 768;
-    constexpr std::size_t kBandShare = 8;
-    const std::size_t n = table_.rows;
-    const std::size_t p = table_.predictors;
-    if (n < kFewestRows) {
+    std::optional<Band> band = narrow_band(table_, trimming_, residuals_.data(), edges_, engine_);
+    if (!band) {
       return std::nullopt;
     }
-    const Values sizes{residuals_.data(), n, true};
-    const std::size_t reach = n / (3 * kBandShare);
-    const Bracket below =
-        bracket_rank(sizes, covered_ > reach ? covered_ - reach : 1, reach, engine_, low_);
-    const Bracket above = bracket_rank(sizes, std::min(n, covered_ + reach), reach, engine_, high_);
-    if (above.high_count - below.low_count > n / 2) {
-      return std::nullopt;
-    }
-    low_ = below.low;
-    high_ = std::min(above.high, kAnyFinite);
+    Vector fixed = band->inner.empty() ? Vector() : with_fixed_rows(std::move(band->inner), coef);
+    return Descent(band->table.view(), band->trimming, std::move(fixed), engine_)
+        .run(Vector(coef.size()));
+  }
 
-    std::vector<std::size_t> offsets(chunk_count(n) + 1);
-    for_each_chunk(n, 8, engine_, [&](const Chunk& chunk) {
-      const Values part{sizes.data + chunk.begin, chunk.rows, true};
-      offsets[chunk.index + 1] = engine_.kernels().count_at_most(part, high_) -
-                                 engine_.kernels().count_at_most(part, low_);
-    });
-    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-    if (below.low_count + offsets.back() < covered_) {
-      return std::nullopt;
-    }
-
-    // The band's response is the residual, so its own fit starts at zero.
-    Table band(offsets.back(), p);
-    const Vector inner = sum_over_chunks(table_, engine_, [&](const Chunk& chunk, double* sums) {
-      const TableView rows = chunk.of(table_);
-      const double* residuals = sizes.data + chunk.begin;
-      engine_.kernels().add_cross_products(rows, residuals, low_, sums);
-      RowList members(offsets[chunk.index + 1] - offsets[chunk.index]);
-      engine_.kernels().find_between({residuals, chunk.rows, true}, low_, high_, members.data());
-      for (std::size_t j = 0; j <= p; ++j) {
-        const double* from = j < p ? rows.column(j) : residuals;
-        std::transform(members.begin(), members.end(), band.column(j) + offsets[chunk.index],
-                       [from](std::size_t i) { return from[i]; });
+  // Only for LTS does a band's cost bound the table's. For the others, price the band's step on
+  // every row, and shorten it until it gains.
+  bool confirm(Move& move, const Vector& coef) {
+    constexpr int kMostTries = 5;
+    for (int tries = 0; tries < kMostTries && !move.settled; ++tries) {
+      Vector moved = coef;
+      add_scaled(moved, 1, move.step.data());
+      compute_residuals(table_, moved, residuals_.data(), engine_);
+      const Cover cover = cover_nearest(table_, trimming_, residuals_.data(), engine_, edges_.high);
+      const double cost = cost_of(cover, trimming_.criterion, engine_);
+      if (is_gain(move.cost_before, cost)) {
+        move.cost_after = cost;
+        return true;
       }
-    });
-    return Descent(band.view(), covered_ - below.low_count, with_fixed_rows(inner, coef), engine_)
-        .run(Vector(p));
+      add_scaled(move.step, -0.7, move.step.data());
+    }
+    if (move.settled) {
+      move = {Vector(coef.size()), move.cost_before, move.cost_before};
+    }
+    return move.settled;
   }
 
   TableView table_;
-  std::size_t covered_;
+  Trimming trimming_;
   Vector fixed_;
   Engine& engine_;
   Buffer residuals_;
   // The last threshold and band, as hints for the next.
   double limit_ = 0;
-  double low_ = 0;
-  double high_ = 0;
+  BandEdges edges_;
 };
 
 Candidate after(Vector coef, const Move& move) {
@@ -188,42 +205,63 @@ Candidate after(Vector coef, const Move& move) {
   return {std::move(coef), move.cost_after < kInfinity ? move.cost_after : kInfinity};
 }
 
-}  // namespace
-
-double trimmed_cost(TableView table, std::size_t covered, const Vector& coef, Engine& engine) {
-  Buffer residuals = residuals_of(table, coef, engine);
-  const double limit = cover_smallest(residuals.data(), table.rows, covered, engine);
-  table.predictors = 0;
-  return std::isinf(limit) ? limit : cross_products(table, residuals.data(), limit, engine).back();
-}
-
-Candidate c_step(TableView table, std::size_t covered, Vector coef, Engine& engine) {
-  const Move move = Descent(table, covered, {}, engine).plain_step(coef);
-  return after(std::move(coef), move);
-}
-
-Candidate concentrate(TableView table, std::size_t covered, Vector coef, Engine& engine) {
-  const Move move = Descent(table, covered, {}, engine).run(coef);
-  return after(std::move(coef), move);
-}
-
-Candidate settle(TableView table, std::size_t covered, Candidate start, Engine& engine) {
+Candidate settle_squares(TableView table, Trimming trimming, Vector start, Engine& engine) {
   constexpr double kNegligibleGain = 1e-13;
-  Candidate best{std::move(start.coef), kInfinity};
-  for (Vector coef = best.coef;; coef = concentrate(table, covered, best.coef, engine).coef) {
-    Buffer residuals = residuals_of(table, coef, engine);
-    const double limit = cover_smallest(residuals.data(), table.rows, covered, engine);
-    RowMask rows = rows_within(residuals.data(), table.rows, limit);
-    const SubsetFit fit = fit_subset(table, rows, coef, engine);
+  Candidate best{std::move(start), kInfinity};
+  for (Vector coef = best.coef;; coef = concentrate(table, trimming, best.coef, engine).coef) {
+    const SubsetFit fit = fit_covered(table, trimming, coef, engine);
     if (!(fit.rss < best.cost)) {
       return best;
     }
     best = {fit.coef, fit.rss};
-    if (fit.rows == covered && fit.gain <= kNegligibleGain * fit.rss) {
+    if (!fit.seated && fit.gain <= kNegligibleGain * fit.rss) {
       return best;
     }
-    best.cost = trimmed_cost(table, covered, best.coef, engine);
+    best.cost = trimmed_cost(table, trimming, best.coef, engine);
   }
+}
+
+Candidate settle_vertex(TableView table, Trimming trimming, Vector coef, Engine& engine) {
+  Candidate best{coef, kInfinity};
+  for (;;) {
+    coef = concentrate(table, trimming, std::move(coef), engine).coef;
+    Buffer residuals = residuals_of(table, coef, engine);
+    const Cover cover = cover_nearest(table, trimming, residuals.data(), engine);
+    const double cost = cost_of(cover, trimming.criterion, engine);
+    if (!(cost <= best.cost)) {
+      return best;
+    }
+    const bool gained = is_gain(best.cost, cost);
+    best = {coef, cost};
+    RowMask rows = rows_within(residuals.data(), table.rows, cover.limit);
+    if (!gained || !seat_free_directions(table, rows, coef, engine)) {
+      return best;
+    }
+  }
+}
+
+}  // namespace
+
+double trimmed_cost(TableView table, Trimming trimming, const Vector& coef, Engine& engine) {
+  Buffer residuals = residuals_of(table, coef, engine);
+  return cost_of(cover_nearest(table, trimming, residuals.data(), engine), trimming.criterion,
+                 engine);
+}
+
+Candidate c_step(TableView table, Trimming trimming, Vector coef, Engine& engine) {
+  const Move move = Descent(table, trimming, {}, engine).plain_step(coef);
+  return after(std::move(coef), move);
+}
+
+Candidate concentrate(TableView table, Trimming trimming, Vector coef, Engine& engine) {
+  const Move move = Descent(table, trimming, {}, engine).run(coef);
+  return after(std::move(coef), move);
+}
+
+Candidate settle(TableView table, Trimming trimming, Candidate start, Engine& engine) {
+  return trimming.criterion == Criterion::kLts
+             ? settle_squares(table, trimming, std::move(start.coef), engine)
+             : settle_vertex(table, trimming, std::move(start.coef), engine);
 }
 
 }  // namespace trimreg

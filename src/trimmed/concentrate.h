@@ -1,6 +1,9 @@
 #ifndef TRIMREG_TRIMMED_CONCENTRATE_H
 #define TRIMREG_TRIMMED_CONCENTRATE_H
 
+#include <utility>
+
+#include "trimmed/criterion.h"
 #include "trimmed/table.h"
 
 namespace trimreg {
@@ -10,17 +13,36 @@ struct Candidate {
   double cost = kInfinity;
 };
 
-// The sum of the `covered` smallest squared residuals.
-double trimmed_cost(TableView table, std::size_t covered, const Vector& coef, Engine& engine);
+// The criterion at these coefficients. NaN residuals rank as infinite.
+double trimmed_cost(TableView table, Trimming trimming, const Vector& coef, Engine& engine);
 
-// One C-step: least squares on the `covered` rows nearest to this fit. The cost is theirs.
-Candidate c_step(TableView table, std::size_t covered, Vector coef, Engine& engine);
+// One C-step: the criterion's own fit (least squares, L1 or minimax) on the rows nearest to this
+// fit. The cost is theirs.
+Candidate c_step(TableView table, Trimming trimming, Vector coef, Engine& engine);
 
 // C-steps until nothing moves. It works from cross-products; see `settle` for full accuracy.
-Candidate concentrate(TableView table, std::size_t covered, Vector coef, Engine& engine);
+Candidate concentrate(TableView table, Trimming trimming, Vector coef, Engine& engine);
 
-// A fixed point of the C-step whose rows have full rank, solved to the accuracy of QR.
-Candidate settle(TableView table, std::size_t covered, Candidate start, Engine& engine);
+// A fixed point of the C-step whose rows have full rank, solved to full accuracy.
+Candidate settle(TableView table, Trimming trimming, Candidate start, Engine& engine);
+
+// The same four for least trimmed squares on `covered` rows.
+inline Trimming lts_of(std::size_t covered) {
+  return {Criterion::kLts, static_cast<double>(covered)};
+}
+inline double trimmed_cost(TableView table, std::size_t covered, const Vector& coef,
+                           Engine& engine) {
+  return trimmed_cost(table, lts_of(covered), coef, engine);
+}
+inline Candidate c_step(TableView table, std::size_t covered, Vector coef, Engine& engine) {
+  return c_step(table, lts_of(covered), std::move(coef), engine);
+}
+inline Candidate concentrate(TableView table, std::size_t covered, Vector coef, Engine& engine) {
+  return concentrate(table, lts_of(covered), std::move(coef), engine);
+}
+inline Candidate settle(TableView table, std::size_t covered, Candidate start, Engine& engine) {
+  return settle(table, lts_of(covered), std::move(start), engine);
+}
 
 }  // namespace trimreg
 

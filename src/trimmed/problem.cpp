@@ -99,12 +99,13 @@ Problem::Problem(Dataset data, Engine& engine) : data_(data), constant_(find_con
 void Problem::standardise(Engine& engine) {
   const std::size_t n = data_.rows;
   const std::size_t p = data_.columns;
-  const RowList sample = sample_rows(n, 128, Random(0));
+  const RowList sample = sample_by_weight(data_.case_weights, n, 128, Random(0));
+  const double half = total_weight({nullptr, 0, n, 0, data_.case_weights}) / 2;
   centres_.assign(p + 1, 0);
   scales_.assign(p + 1, 1);
   engine.for_each(p + 1, 40 * static_cast<double>(n), [&](std::size_t j) {
     if (!constant_.empty() && (j == p || constant_[j] == 0)) {
-      centres_[j] = low_median({data_.column(j), n}, engine);
+      centres_[j] = weighted_value({data_.column(j), n}, data_.case_weights, half, engine);
     }
     scales_[j] = robust_spread(data_.column(j), n, centres_[j], sample, engine);
   });
@@ -112,7 +113,10 @@ void Problem::standardise(Engine& engine) {
     weight_unit_ = std::sqrt(low_median({data_.weights, n}, engine));
   }
 
-  table_ = Table(n, p);
+  table_ = Table(n, p, data_.case_weights != nullptr);
+  if (data_.case_weights != nullptr) {
+    std::copy_n(data_.case_weights, n, table_.weights());
+  }
   std::vector<RowList> remote(chunk_count(n));
   for_each_chunk(n, 16 * (p + 1), engine, [&](const Chunk& chunk) {
     Vector roots(data_.weights != nullptr ? chunk.rows : 0);

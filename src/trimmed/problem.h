@@ -12,6 +12,7 @@ struct Dataset {
   const double* weights = nullptr;  // positive precision weights, or null
   std::size_t rows = 0;
   std::size_t columns = 0;
+  const double* case_weights = nullptr;  // positive, or null
 
   // Column `columns` is the response.
   [[nodiscard]] const double* column(std::size_t j) const { return j < columns ? x + j * rows : y; }

@@ -37,7 +37,7 @@ RowMask rows_to_keep(TableView table, const SubsetFit& fit, const RowMask& kept,
   const double variance = rule.statistical * rule.statistical;
   const double noise = rule.rounding * rule.rounding;
   const double base = variance + noise;
-  const double spread = noise * static_cast<double>(fit.rows);
+  const double spread = noise * fit.weight;
   const double growth[2] = {spread + variance, spread - variance};
   const double most[2] = {kInfinity, kFullLeverage};
   RowMask next(table.rows);
@@ -58,21 +58,21 @@ RowMask rows_to_keep(TableView table, const SubsetFit& fit, const RowMask& kept,
 }
 
 double scale_of(const SubsetFit& fit, double truncation, double rounding) {
-  const std::size_t freedom = fit.rows - fit.coef.size();
-  return is_rounding(fit.rss, freedom, rounding)
+  const double freedom = fit.weight - static_cast<double>(fit.coef.size());
+  return freedom <= 0 || is_rounding(std::sqrt(fit.rss / freedom), rounding)
              ? 0
-             : std::sqrt(fit.rss / static_cast<double>(freedom) / truncation);
+             : std::sqrt(fit.rss / freedom / truncation);
 }
 
 }  // namespace
 
-double rounding_near(const Problem& problem, std::size_t covered, const Vector& coef,
-                     Engine& engine) {
+double rounding_near(const Problem& problem, double covered, const Vector& coef, Engine& engine) {
   constexpr std::size_t kSampleRows = 256;
   const TableView table = problem.table();
-  const RowList sample = sample_rows(table.rows, kSampleRows, Random(0));
+  const RowList sample = sample_by_weight(table.weights, table.rows, kSampleRows, Random(0));
   const Buffer residuals = residuals_of(Table(table, sample).view(), coef, engine);
-  const std::size_t rank = std::max<std::size_t>(1, covered * sample.size() / table.rows);
+  const auto rank = static_cast<std::size_t>(
+      std::max(1.0, covered * static_cast<double>(sample.size()) / total_weight(table)));
   const double limit = nth_value({residuals.data(), sample.size(), true}, rank, engine);
   RowList nearest;
   for (std::size_t i = 0; i < sample.size(); ++i) {
@@ -83,9 +83,12 @@ double rounding_near(const Problem& problem, std::size_t covered, const Vector& 
   return nearest.empty() ? 0 : problem.rounding_level(coef, nearest, engine);
 }
 
+bool is_rounding(double typical_residual, double rounding) {
+  return typical_residual <= kRoundingScale * rounding;
+}
+
 bool is_rounding(double sum_of_squares, std::size_t rows, double rounding) {
-  return std::sqrt(sum_of_squares) <=
-         kRoundingScale * rounding * std::sqrt(static_cast<double>(rows));
+  return is_rounding(std::sqrt(sum_of_squares / static_cast<double>(rows)), rounding);
 }
 
 double first_cutoff(Reweighting kind, double raw_scale, double rounding) {
@@ -97,15 +100,16 @@ Reweighted reweight(TableView table, const Vector& start, double raw_scale, doub
                     const ReweightOptions& options, Engine& engine) {
   // Two sets of rows can, rarely, each lead to the other. After this many rounds none is dropped.
   constexpr int kRoundsThatDrop = 40;
-  const std::size_t p = table.predictors;
+  const auto p = static_cast<double>(table.predictors);
+  const double fewest = Trimming{{}, p + 1}.enough();
   const bool iterate = options.kind == Reweighting::kIterated || raw_scale == 0;
   Reweighted result{start, {}, {}, raw_scale};
   {
     const Buffer residuals = residuals_of(table, start, engine);
     const Values sizes{residuals.data(), table.rows, true};
     double cutoff = first_cutoff(options.kind, raw_scale, rounding);
-    if (engine.kernels().count_at_most(sizes, cutoff) <= p) {
-      cutoff = nth_value(sizes, p + 1, engine);
+    if (tally(sizes, table.weights, cutoff, engine).weight < fewest) {
+      cutoff = weighted_value(sizes, table.weights, fewest, engine);
     }
     result.kept = rows_within(residuals.data(), table.rows, cutoff);
   }
@@ -119,7 +123,7 @@ Reweighted reweight(TableView table, const Vector& start, double raw_scale, doub
     const double scale = raw_scale == 0 ? 0 : scale_of(fit, truncation, rounding);
     KeepRule rule{0, kRoundingCutoff * rounding};
     if (scale > 0) {
-      const auto freedom = static_cast<double>(fit.rows - p);
+      const double freedom = fit.weight - p;
       rule = {scale * options.t_quantile(normal_probability(kIteratedCutoff), freedom), 0};
     }
     RowMask next = rows_to_keep(table, fit, result.kept, rule, engine);
@@ -130,7 +134,7 @@ Reweighted reweight(TableView table, const Vector& start, double raw_scale, doub
       break;
     }
     SubsetFit refit = fit_subset(table, next, fit.coef, engine);
-    if (next == result.kept || refit.rows <= p) {
+    if (next == result.kept || refit.weight < fewest) {
       break;
     }
     result.kept = std::move(next);

@@ -27,8 +27,9 @@ struct Reweighted {
 };
 
 // The size of a residual that is only rounding, for a typical one of the rows nearest this fit.
-double rounding_near(const Problem& problem, std::size_t covered, const Vector& coef,
-                     Engine& engine);
+double rounding_near(const Problem& problem, double covered, const Vector& coef, Engine& engine);
+
+bool is_rounding(double typical_residual, double rounding);
 
 // Whether squares that sum to this, over so many rows, are only rounding.
 bool is_rounding(double sum_of_squares, std::size_t rows, double rounding);

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
 #include <utility>
 
+#include "kernels/selection.h"
 #include "linalg/decompositions.h"
+#include "trimmed/cover.h"
 #include "trimmed/span.h"
 
 namespace trimreg {
@@ -41,7 +44,7 @@ Matrix factor_by_qr(TableView table, const RowMask& subset, const Vector& coef, 
       const double* from = j < table.predictors ? rows.column(j) : residuals.data();
       for (std::size_t i = 0, at = 0; i < chunk.rows; ++i) {
         if (kept[i] != 0) {
-          block(at++, j) = from[i];
+          block(at++, j) = from[i] * std::sqrt(rows.weight(i));
         }
       }
     }
@@ -56,31 +59,36 @@ Matrix factor_by_qr(TableView table, const RowMask& subset, const Vector& coef, 
   return ordered_qr(std::move(stacked), no_tolerance, engine);
 }
 
-// Adds a row for each free direction and moves the fit through it. Returns whether it added any.
+}  // namespace
+
 bool seat_free_directions(TableView table, RowMask& subset, Vector& coef, Engine& engine) {
   SpanOptions options;
   options.eligible = [&subset](std::size_t row) { return subset[row] != 0; };
   bool added = false;
   for (const Vector& direction : free_directions(table, options, engine)) {
     const Buffer residuals = residuals_of(table, coef, engine);
-    std::vector<std::pair<double, std::size_t>> seats;
+    RowList rows;
+    Vector seats;
+    Vector weights;
     for (const MovedRow& moved : rows_moved_by(table, direction, engine)) {
-      if (subset[moved.row] == 0) {
-        seats.emplace_back(residuals[moved.row] / moved.change, moved.row);
+      const double seat = residuals[moved.row] / moved.change;
+      if (subset[moved.row] == 0 && std::isfinite(seat)) {
+        rows.push_back(moved.row);
+        seats.push_back(seat);
+        weights.push_back(table.weight(moved.row));
       }
     }
     if (!seats.empty()) {
-      const auto middle = seats.begin() + static_cast<std::ptrdiff_t>((seats.size() - 1) / 2);
-      std::nth_element(seats.begin(), middle, seats.end());
-      add_scaled(coef, middle->first, direction.data());
-      subset[middle->second] = 1;
+      const double half = std::accumulate(weights.begin(), weights.end(), 0.0) / 2;
+      const double median =
+          weighted_value({seats.data(), seats.size()}, weights.data(), half, engine);
+      add_scaled(coef, median, direction.data());
+      subset[rows[std::find(seats.begin(), seats.end(), median) - seats.begin()]] = 1;
       added = true;
     }
   }
   return added;
 }
-
-}  // namespace
 
 RowMask rows_within(const double* residuals, std::size_t rows, double limit) {
   limit = std::min(limit, kAnyFinite);
@@ -93,14 +101,19 @@ RowMask rows_within(const double* residuals, std::size_t rows, double limit) {
 SubsetFit fit_subset(TableView table, RowMask& subset, Vector start, Engine& engine) {
   const std::size_t p = table.predictors;
   std::optional<Matrix> factor = factor_by_cholesky(table, subset, start, engine);
+  std::size_t seatings = 0;
   if (!factor) {
-    for (std::size_t round = 0; round < p && seat_free_directions(table, subset, start, engine);) {
-      ++round;
+    while (seatings < p && seat_free_directions(table, subset, start, engine)) {
+      ++seatings;
     }
     factor = factor_by_qr(table, subset, start, engine);
   }
   SubsetFit fit{std::move(start), Matrix(p, p)};
+  fit.seated = seatings > 0;
   fit.rows = static_cast<std::size_t>(std::count(subset.begin(), subset.end(), 1));
+  fit.weight = table.weights != nullptr
+                   ? std::inner_product(subset.begin(), subset.end(), table.weights, 0.0)
+                   : static_cast<double>(fit.rows);
   fit.rss = (*factor)(p, p) * (*factor)(p, p);
   (*factor)(p, p) = 1;
   const Matrix inverse = invert_factor(*factor);
@@ -110,6 +123,13 @@ SubsetFit fit_subset(TableView table, RowMask& subset, Vector start, Engine& eng
     std::copy_n(inverse.column(j), p, fit.inverse_factor.column(j));
   }
   return fit;
+}
+
+SubsetFit fit_covered(TableView table, Trimming trimming, const Vector& coef, Engine& engine) {
+  Buffer residuals = residuals_of(table, coef, engine);
+  const Cover cover = cover_nearest(table, trimming, residuals.data(), engine);
+  RowMask rows = rows_within(residuals.data(), table.rows, cover.limit);
+  return fit_subset(cover.table, rows, coef, engine);
 }
 
 }  // namespace trimreg

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "trimmed/criterion.h"
 #include "trimmed/table.h"
 
 namespace trimreg {
@@ -13,16 +14,24 @@ RowMask rows_within(const double* residuals, std::size_t rows, double limit);
 
 struct SubsetFit {
   Vector coef;
-  Matrix inverse_factor;  // upper-triangular F, with F F' = (X'X)^-1
+  Matrix inverse_factor;  // upper-triangular F, with F F' = (X'WX)^-1 for case weights W
   std::size_t rows = 0;
+  double weight = 0;  // of those rows
   double rss = 0;
-  double gain = 0;  // how much lower that is than at the start
+  double gain = 0;      // how much lower that is than at the start
+  bool seated = false;  // the subset gained rows
 };
 
 // Least squares on a subset, as a correction to a nearby fit: by Cholesky where that is as accurate
 // as QR, else by QR. For each direction that the subset leaves free, it gains the median of the
 // rows that depend on that direction.
 SubsetFit fit_subset(TableView table, RowMask& subset, Vector start, Engine& engine);
+
+// The same on the rows that a fit covers.
+SubsetFit fit_covered(TableView table, Trimming trimming, const Vector& coef, Engine& engine);
+
+// Adds such a row for each free direction and moves the fit through it. Returns whether it did.
+bool seat_free_directions(TableView table, RowMask& subset, Vector& coef, Engine& engine);
 
 }  // namespace trimreg
 

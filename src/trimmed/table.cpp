@@ -1,6 +1,8 @@
 #include "trimmed/table.h"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 namespace trimreg {
 namespace {
@@ -10,18 +12,28 @@ std::size_t stride_for(std::size_t rows) { return padded(rows) + 8; }
 
 }  // namespace
 
-Table::Table(std::size_t rows, std::size_t predictors)
+Table::Table(std::size_t rows, std::size_t predictors, bool weighted)
     : values_(stride_for(rows) * (predictors + 1)),
       view_{values_.data(), stride_for(rows), rows, predictors} {
   for (std::size_t j = 0; j <= predictors; ++j) {
     std::fill(column(j) + rows, column(j) + padded(rows), j < predictors ? 0 : kInfinity);
   }
+  if (weighted) {
+    weights_ = Buffer(padded(rows));
+    view_.weights = weights_.data();
+    std::fill(weights() + rows, weights() + padded(rows), 0);
+  }
 }
 
-Table::Table(TableView source, const RowList& rows) : Table(rows.size(), source.predictors) {
+Table::Table(TableView source, const RowList& rows)
+    : Table(rows.size(), source.predictors, source.weights != nullptr) {
   for (std::size_t j = 0; j <= source.predictors; ++j) {
     const double* from = source.column(j);
     std::transform(rows.begin(), rows.end(), column(j), [from](std::size_t i) { return from[i]; });
+  }
+  if (source.weights != nullptr) {
+    std::transform(rows.begin(), rows.end(), weights(),
+                   [&source](std::size_t i) { return source.weights[i]; });
   }
 }
 
@@ -40,6 +52,37 @@ void Table::keep_predictors(const std::vector<std::size_t>& kept) {
     }
   }
   view_.predictors = kept.size();
+}
+
+double total_weight(TableView table) {
+  return table.weights != nullptr ? std::accumulate(table.weights, table.weights + table.rows, 0.0)
+                                  : static_cast<double>(table.rows);
+}
+
+RowList sample_by_weight(const double* weights, std::size_t rows, std::size_t count,
+                         Random random) {
+  constexpr double kLargestProduct = 0x1p53;
+  if (weights == nullptr) {
+    return sample_rows(rows, count, random);
+  }
+  const double total = std::accumulate(weights, weights + rows, 0.0);
+  const bool whole =
+      total * static_cast<double>(count) < kLargestProduct &&
+      std::all_of(weights, weights + rows, [](double w) { return w == std::floor(w); });
+  RowList sample =
+      whole ? sample_rows(static_cast<std::size_t>(total), count, random) : RowList(count);
+  std::size_t row = 0;
+  double reached = weights[0];
+  for (std::size_t k = 0; k < sample.size(); ++k) {
+    const double at =
+        whole ? static_cast<double>(sample[k])
+              : total * (static_cast<double>(k) + random.uniform()) / static_cast<double>(count);
+    while (reached <= at && row + 1 < rows) {
+      reached += weights[++row];
+    }
+    sample[k] = row;
+  }
+  return sample;
 }
 
 void for_each_chunk(std::size_t rows, std::size_t work_per_row, Engine& engine,
@@ -80,6 +123,13 @@ Buffer residuals_of(TableView table, const Vector& coef, Engine& engine) {
   Buffer residuals(padded(table.rows));
   compute_residuals(table, coef, residuals.data(), engine);
   return residuals;
+}
+
+Table residual_table(TableView table, const double* residuals, const RowList& rows) {
+  Table subset(table, rows);
+  std::transform(rows.begin(), rows.end(), subset.response(),
+                 [residuals](std::size_t i) { return residuals[i]; });
+  return subset;
 }
 
 Vector cross_products(TableView table, const double* residuals, double limit, Engine& engine) {

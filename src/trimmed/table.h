@@ -18,12 +18,14 @@ constexpr double kAnyFinite = std::numeric_limits<double>::max();
 class Table {
  public:
   Table() = default;
-  Table(std::size_t rows, std::size_t predictors);
+  Table(std::size_t rows, std::size_t predictors, bool weighted = false);
   Table(TableView source, const RowList& rows);
 
   [[nodiscard]] TableView view() const { return view_; }
   double* column(std::size_t j) { return values_.data() + j * view_.stride; }
   double* response() { return column(view_.predictors); }
+  // Null unless the table is weighted.
+  double* weights() { return view_.weights != nullptr ? weights_.data() : nullptr; }
 
   // Makes a row one that no fit covers.
   void exclude_row(std::size_t row);
@@ -32,8 +34,16 @@ class Table {
 
  private:
   Buffer values_;
+  Buffer weights_;
   TableView view_;
 };
+
+// The number of rows, each counted by its case weight.
+double total_weight(TableView table);
+
+// Like sample_rows(), from the rows as if each were repeated by its weight, so a heavy row may
+// come several times. Null weights are all 1.
+RowList sample_by_weight(const double* weights, std::size_t rows, std::size_t count, Random random);
 
 // A run of rows that fits in cache. Chunks depend on the row count alone, and sums over them are
 // added in order, so results are the same on any number of threads.
@@ -46,7 +56,8 @@ struct Chunk {
 
   [[nodiscard]] std::size_t end() const { return begin + rows; }
   [[nodiscard]] TableView of(TableView table) const {
-    return {table.data + begin, table.stride, rows, table.predictors};
+    return {table.data + begin, table.stride, rows, table.predictors,
+            table.weights != nullptr ? table.weights + begin : nullptr};
   }
 };
 
@@ -66,7 +77,10 @@ void compute_residuals(TableView table, const Vector& coef, double* out, Engine&
 
 Buffer residuals_of(TableView table, const Vector& coef, Engine& engine);
 
-// The cross-products of the rows with |residual| <= limit.
+// These rows, with their residuals as the response, so that zero stands for the present fit.
+Table residual_table(TableView table, const double* residuals, const RowList& rows);
+
+// The weighted cross-products of the rows with |residual| <= limit.
 Vector cross_products(TableView table, const double* residuals, double limit, Engine& engine);
 
 }  // namespace trimreg

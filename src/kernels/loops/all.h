@@ -1,6 +1,7 @@
 #ifndef TRIMREG_KERNELS_LOOPS_ALL_H
 #define TRIMREG_KERNELS_LOOPS_ALL_H
 
+#include "kernels/loops/absolute.h"
 #include "kernels/loops/arrays.h"
 #include "kernels/loops/elemental.h"
 #include "kernels/loops/lanes.h"
@@ -9,8 +10,10 @@
 namespace trimreg::TRIMREG_LOOPS {
 
 inline constexpr Kernels kKernels{
-    kWidth,      subtract_fit,  add_cross_products, leverages,      solve_in_place<double>,
-    add_centred, count_at_most, find_between,       elemental_fits, concentrate_lanes};
+    kWidth,           subtract_fit,   add_cross_products, sum_of_sizes,           weigh_side,
+    signed_sums,      zero_crossings, leverages,          solve_in_place<double>, add_centred,
+    count_at_most,    tally,          find_largest,       find_between,           elemental_fits,
+    concentrate_lanes};
 
 }  // namespace trimreg::TRIMREG_LOOPS
 

@@ -56,6 +56,10 @@ inline void leverages(TableView table, const Matrix& inverse_factor, double* out
   }
 }
 
+inline Vec weights_at(const TableView& table, std::size_t at) {
+  return table.weights != nullptr ? as_vectors(table.weights)[at] : splat(1);
+}
+
 struct RowSource {
   const Vec* data;
   std::size_t stride;
@@ -80,9 +84,10 @@ inline void add_cross_products(TableView table, const double* residuals, double 
     for (std::size_t i = 0; i < count; ++i) {
       const Vec r = as_vectors(residuals)[begin + i];
       const Mask inside = magnitude(r) <= limit;
-      covered[i] = inside ? splat(1) : Vec{};
-      kept[i] = inside ? r : Vec{};
-      squares += kept[i] * kept[i];
+      const Vec within = inside ? r : Vec{};
+      covered[i] = inside ? weights_at(table, begin + i) : Vec{};
+      kept[i] = within * covered[i];
+      squares += kept[i] * within;
     }
     const RowSource source{as_vectors(table.data) + begin, table.stride / kWidth, sums};
     sum_cross_products(source, table.predictors, covered, kept, count);

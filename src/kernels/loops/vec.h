@@ -37,6 +37,11 @@ inline Vec keep_bits(Vec v, Mask bits) {
 }
 
 inline Vec magnitude(Vec v) { return keep_bits(v, Mask{} + INT64_MAX); }
+// `size` is not negative.
+inline Vec with_sign(Vec size, Vec sign) {
+  return reinterpret_cast<Vec>(reinterpret_cast<Mask>(size) |
+                               (reinterpret_cast<Mask>(sign) & INT64_MIN));
+}
 inline Vec smaller(Vec a, Vec b) { return a < b ? a : b; }
 inline Vec larger(Vec a, Vec b) { return a > b ? a : b; }
 

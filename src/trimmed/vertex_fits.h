@@ -1,0 +1,25 @@
+#ifndef TRIMREG_TRIMMED_VERTEX_FITS_H
+#define TRIMREG_TRIMMED_VERTEX_FITS_H
+
+#include "trimmed/table.h"
+
+namespace trimreg {
+
+// The two fits that are linear programs, on a table with a finite response. Both start from zero
+// coefficients, so a response of residuals from a nearby fit is a warm start. Directions that the
+// rows leave free stay at zero.
+
+// The least weighted sum of absolute residuals.
+Vector l1_fit(TableView table, Engine& engine);
+
+struct MinimaxFit {
+  Vector coef;
+  RowList reference;  // the rows that hold the largest residual up
+};
+
+// The least largest absolute residual.
+MinimaxFit minimax_fit(TableView table, Engine& engine);
+
+}  // namespace trimreg
+
+#endif

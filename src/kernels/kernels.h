@@ -3,8 +3,10 @@
 
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
+#include "kernels/slab_views.h"
 #include "linalg/matrix.h"
 #include "runtime/context.h"
 #include "runtime/random.h"
@@ -104,6 +106,22 @@ struct Kernels {
   // Takes C-steps, and gives each lane's trimmed sum of squares.
   void (*concentrate_lanes)(TableView table, LaneSteps plan, double* coefs, double* costs,
                             Context& context);
+
+  // Points in slabs.
+
+  // Adds each weight at its first bin and takes it off at its end. `steps` has bins + 1 groups of
+  // kHistogramCopies.
+  void (*cover_bins)(PointsView points, const Projection& projection, BinPlan plan,
+                     std::int32_t* steps);
+  // Writes the positions of the points that are neither inside nor outside. It needs room for
+  // `points.stride` of them.
+  Sieved (*sieve_points)(PointsView points, const Projection& projection, SievePlan plan,
+                         std::uint32_t* undecided);
+  // out += counts, whose last value repeats up to `out_size`.
+  void (*add_running_counts)(const std::int32_t* counts, std::size_t size, std::size_t out_size,
+                             std::int32_t* out);
+  // The largest counts[i] - counts[i - lag] of running counts, which are 0 before their start.
+  std::int32_t (*largest_rise)(const std::int32_t* counts, std::size_t size, std::size_t lag);
 };
 
 const Kernels& baseline_kernels();

@@ -13,22 +13,34 @@ linear_fit <- function(design, core, solution, control) {
   if (!is.null(design$offset)) {
     fit$fitted.values <- fit$fitted.values + design$offset
   }
-  c(list(coefficients = coefficients), fit)
+  c(list(coefficients = coefficients, anchor = central_point(design, core, solution)), fit)
+}
+
+# A point `x` amid the rows, and the value `y` fitted there. Predictions are measured from it, as an
+# intercept far from the data (at timestamps, say) has lost digits.
+central_point <- function(design, core, solution) {
+  x <- core$centres[-length(core$centres)]
+  constant <- which(solution$coefficients != solution$slopes)
+  x[constant] <- design$x[if (is.null(design$weights)) 1L else which.max(design$weights), constant]
+  list(x = x, y = core$centres[length(core$centres)] + sum(x[constant] * solution$slopes[constant]))
 }
 
 # `core` describes the `used` rows, `final` is from linear_fit(), and `parts` are the estimator's.
 new_trimreg <- function(design, used, core, final, parts) {
   outlier <- core$outlier
   rank <- length(core$kept_columns)
-  df_residual <- length(outlier) - sum(outlier) - rank
+  kept <- length(outlier) - sum(outlier)
+  if (has_case_weights(parts) && !is.null(design$weights)) {
+    kept <- sum((if (is.null(used)) design$weights else design$weights[used])[!outlier])
+  }
   if (!is.null(used)) {
     outlier <- replace(logical(nrow(design$x)), used, outlier)
   }
   names(outlier) <- design$rows
   fit <- c(
-    final[c("coefficients", "fitted.values", "residuals")],
+    final[c("coefficients", "fitted.values", "residuals", "anchor")],
     list(
-      outlier = outlier, scale = core$scale, rank = rank, df.residual = df_residual,
+      outlier = outlier, scale = core$scale, rank = rank, df.residual = kept - rank,
       inverse_factor = if (ncol(core$inverse_factor) == rank) core$inverse_factor,
       truncation = core$truncation, weights = design$weights, offset = design$offset
     ),
@@ -40,5 +52,41 @@ new_trimreg <- function(design, used, core, final, parts) {
   fit
 }
 
-# The final fit, or the raw one.
-fit_stage <- function(object, raw) if (check_flag(raw, "raw")) object$raw else object
+# The final fit, or the raw one. An estimator with a single stage is both.
+fit_stage <- function(object, raw) {
+  if (check_flag(raw, "raw") && !is.null(object[["raw"]])) object[["raw"]] else object
+}
+
+has_case_weights <- function(fit) identical(fit[["weight_type"]], "case")
+
+has_rows <- function(fit) !is.null(fit[["residuals"]])
+
+check_has_rows <- function(fit) {
+  if (!has_rows(fit)) {
+    fail(
+      "This fit keeps nothing for single rows, as its data were never all in memory. ",
+      "Give rows to predict() or is_outlier() as `newdata`."
+    )
+  }
+}
+
+# For each row of the model frame: whether the final fit `kept` it, the `weight` that it was given,
+# the `precision` of one observation, and the `count` of observations that it stands for.
+row_roles <- function(fit) {
+  check_has_rows(fit)
+  weight <- if (is.null(fit$weights)) rep(1, length(fit$residuals)) else fit$weights
+  present <- as.double(weight > 0)
+  list(
+    kept = unname(!fit$outlier & weight > 0), weight = weight,
+    precision = if (has_case_weights(fit)) present else weight,
+    count = if (has_case_weights(fit)) weight else present
+  )
+}
+
+# Which columns have a coefficient, not being aliased.
+estimated <- function(fit) !is.na(fit$coefficients)
+
+# The fitted values less any offset.
+linear_part <- function(fit) fit$fitted.values - (fit$offset %or% 0)
+
+`%or%` <- function(value, otherwise) if (is.null(value)) otherwise else value

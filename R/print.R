@@ -17,36 +17,70 @@ print.trimreg <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
     cat("No coefficients\n")
   }
   scale <- paste0("Scale: ", format(x$scale, digits = digits), if (x$scale == 0) " (exact fit)")
-  cat("", scale, search_lines(x, digits), outlier_lines(x), sep = "\n")
+  cat("", scale, search_lines(x, nobs(x), digits), sep = "\n")
+  writeLines(c(outlier_lines(flagged_labels(x), count_outliers(x)), note_lines(x[["notes"]])))
   invisible(x)
 }
 
+# These helpers take a fit or its summary, which name their shared parts alike.
+
 fit_heading <- function(fit) {
-  stage <- switch(fit$reweight,
-    iterated = "reweighted",
-    classic = "reweighted once",
-    none = "not reweighted"
-  )
-  c(paste0("Least trimmed squares, ", stage), "", "Call:", deparse(fit$call, nlines = 10L), "")
+  c(fit_title(fit), "", "Call:", deparse(fit$call, nlines = 10L), "")
 }
 
-search_lines <- function(fit, digits) {
-  sprintf(
-    "Objective: %s at h = %d of %d rows (%s)",
-    format(fit$objective, digits = digits + 3L), fit$h, rows_fitted(fit),
-    if (fit$optimal) "proved optimal" else "not proved optimal"
+fit_title <- function(fit) {
+  criteria <- c(
+    lts = "Least trimmed squares", lta = "Least trimmed absolute deviations",
+    lms = "Least median of squares"
   )
+  stages <- c(iterated = "reweighted", classic = "reweighted once", none = "not reweighted")
+  fit[["title"]] %or% paste(criteria[[fit$criterion]], stages[[fit$reweight]], sep = ", ")
 }
 
-outlier_lines <- function(fit) {
-  flagged <- which(fit$outlier)
-  if (length(flagged) == 0L) {
-    return("Outliers: none")
+search_lines <- function(fit, rows, digits) {
+  if (is.null(fit[["objective"]]) || is.null(fit[["h"]])) {
+    return(character())
   }
-  labels <- if (is.null(names(flagged))) flagged else names(flagged)
-  strwrap(sprintf("Outliers (%d): %s", length(flagged), enumerate(labels)), exdent = 2L)
+  cost <- function(value) format(value, digits = digits + 3L)
+  bound <- function(value) {
+    gap <- if (fit$objective > value) 1 - value / fit$objective else 0
+    sprintf("%s (gap %s%%)", cost(value), format(100 * gap, digits = 2L))
+  }
+  optimal <- isTRUE(fit[["optimal"]])
+  relaxed <- fit[["relaxed"]]
+  probable <- fit[["probable_bound"]]
+  c(
+    sprintf(
+      "Objective: %s at h = %s of %s rows (%s)", cost(fit$objective), format_count(fit$h),
+      format_count(rows), if (optimal) "proved optimal" else "not proved optimal"
+    ),
+    if (!is.null(relaxed)) {
+      sprintf("Relaxed objective: %s at h = %s", cost(relaxed$objective), format_count(relaxed$h))
+    },
+    if (!optimal && !is.na(fit[["lower_bound"]] %or% NA)) {
+      paste("Proved lower bound:", bound(fit$lower_bound))
+    },
+    if (!optimal && !is.null(probable)) {
+      sprintf(
+        "Probable lower bound: %s, wrong with probability at most %s",
+        bound(probable$value), format(probable$failure, digits = 2L)
+      )
+    }
+  )
 }
 
-rows_fitted <- function(fit) {
-  if (is.null(fit$weights)) length(fit$residuals) else sum(fit$weights > 0)
+format_count <- function(count) format(count, scientific = FALSE)
+
+# NULL for a fit that keeps no rows.
+flagged_labels <- function(fit) if (has_rows(fit)) row_names(fit)[fit$outlier]
+
+count_outliers <- function(fit) if (has_rows(fit)) sum(fit$outlier) else fit$counts$outliers
+
+outlier_lines <- function(labels, count, most = 10L) {
+  if (length(labels) == 0L) {
+    return(paste("Outliers:", if (count == 0) "none" else format_count(count)))
+  }
+  note_lines(sprintf("Outliers (%d): %s", count, enumerate(labels, most)))
 }
+
+note_lines <- function(notes) strwrap(notes, exdent = 2L)

@@ -7,5 +7,7 @@
 #' @keywords internal
 #' @useDynLib trimreg, .registration = TRUE
 #' @importFrom Rcpp sourceCpp
-#' @importFrom stats coef fitted residuals sigma
+#' @importFrom stats anova case.names coef confint deviance drop1 extractAIC fitted formula
+#' @importFrom stats hatvalues logLik model.frame model.matrix nobs predict residuals rstandard
+#' @importFrom stats rstudent sigma terms variable.names vcov weights
 "_PACKAGE"

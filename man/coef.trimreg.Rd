@@ -5,6 +5,7 @@
 \alias{fitted.trimreg}
 \alias{residuals.trimreg}
 \alias{sigma.trimreg}
+\alias{deviance.trimreg}
 \title{Parts of a fit}
 \usage{
 \method{coef}{trimreg}(object, raw = FALSE, complete = TRUE, ...)
@@ -13,12 +14,14 @@
 
 \method{residuals}{trimreg}(
   object,
-  type = c("response", "working", "pearson", "deviance"),
+  type = c("response", "working", "pearson", "deviance", "partial"),
   raw = FALSE,
   ...
 )
 
 \method{sigma}{trimreg}(object, raw = FALSE, ...)
+
+\method{deviance}{trimreg}(object, ...)
 }
 \arguments{
 \item{object}{A fit of class \code{"trimreg"}.}
@@ -31,12 +34,14 @@ final, reweighted fit.}
 \item{...}{Nothing: any further argument is an error.}
 
 \item{type}{String. \code{"response"} and \code{"working"} are observed minus fitted;
-\code{"pearson"} and \code{"deviance"} multiply that by the root of the weight.}
+\code{"pearson"} and \code{"deviance"} multiply that by the root of the precision
+weight; \code{"partial"} adds each term's part of the fit, for \code{\link[=termplot]{termplot()}}.}
 }
 \value{
 A named numeric vector; for \code{sigma()}, one number. Fitted values and
 residuals cover every row, outliers too, and are padded under
-\code{\link[=na.exclude]{na.exclude()}}.
+\code{\link[=na.exclude]{na.exclude()}}. \code{deviance()} is the weighted sum of the squared residuals
+of the rows that the final fit keeps.
 }
 \description{
 Coefficients, fitted values, residuals and the residual standard deviation of

@@ -1,0 +1,160 @@
+#' Standard errors and confidence intervals
+#'
+#' The covariance of the final coefficients, and intervals from Student's t on
+#' [df.residual()] degrees of freedom.
+#'
+#' The final fit is least squares on the kept rows, but those were chosen for
+#' their small residuals, so the usual formula would be too small. The
+#' covariance is \eqn{s^2 (X'WX)^{-1} / v} on the kept rows, where \eqn{s} is
+#' [sigma()][sigma.trimreg] and \eqn{v} is the variance of a standard normal
+#' within the cutoff: 0.973 for the default reweighting. It assumes that the good
+#' rows have independent normal errors of one variance, and that the outliers
+#' stand clear of them. `vignette("analysis", "trimreg")` says more.
+#'
+#' An exact fit has a covariance of 0. A fit whose coefficients are not least
+#' squares on the kept rows, as with `reweight = "none"`, has no standard errors,
+#' and asking for them is an error.
+#'
+#' @param object A fit of class `"trimreg"`.
+#' @param complete `FALSE` leaves out the `NA`s of aliased columns.
+#' @param parm The names or positions of coefficients. The default is all.
+#' @param level Number between 0 and 1: the confidence level.
+#' @param ... Nothing: any further argument is an error.
+#' @return A matrix, shaped as for [lm()].
+#' @examples
+#' fit <- lts(stack.loss ~ ., stackloss)
+#' sqrt(diag(vcov(fit)))
+#' confint(fit, level = 0.9)
+#' @export
+vcov.trimreg <- function(object, complete = TRUE, ...) {
+  check_no_dots(...)
+  check_has_errors(object)
+  covariance <- covariance_at(object, error_scale(object))
+  stats::.vcov.aliased(!estimated(object), covariance, check_flag(complete, "complete"))
+}
+
+#' @rdname vcov.trimreg
+#' @export
+confint.trimreg <- function(object, parm, level = 0.95, ...) {
+  check_no_dots(...)
+  check_has_errors(object)
+  margin <- t_multiplier(level, object$df.residual) * standard_errors(object)
+  limits <- cbind(object$coefficients - margin, object$coefficients + margin)
+  percent <- format(50 * c(1 - level, 1 + level), trim = TRUE, scientific = FALSE, digits = 3L)
+  colnames(limits) <- paste(percent, "%")
+  if (missing(parm)) {
+    return(limits)
+  }
+  at <- if (is.character(parm)) match(parm, rownames(limits)) else seq_len(nrow(limits))[parm]
+  if (anyNA(at)) {
+    bad_argument("parm", "the name or position of a coefficient", parm[is.na(at)][1L])
+  }
+  limits[at, , drop = FALSE]
+}
+
+t_multiplier <- function(level, df, name = "level") {
+  if (!is_number(level) || level <= 0 || level >= 1) {
+    bad_argument(name, "a number between 0 and 1", level)
+  }
+  stats::qt((1 - level) / 2, df, lower.tail = FALSE)
+}
+
+has_errors <- function(fit) !is.null(fit$inverse_factor)
+
+why_no_errors <- function(fit) {
+  fit[["no_errors"]] %or% paste(
+    "A fit that is not reweighted has no standard errors: those of least squares would be far too",
+    "small. Refit with `reweight = \"iterated\"`."
+  )
+}
+
+check_has_errors <- function(fit) if (!has_errors(fit)) fail(why_no_errors(fit))
+
+# F, with F F' the inverse of X'WX on the kept rows; one row for each estimated column. Working from
+# F and not from F F' keeps the digits of columns that are far from their origin.
+inverse_factor <- function(fit) {
+  if (has_errors(fit)) {
+    return(fit$inverse_factor[estimated(fit), , drop = FALSE])
+  }
+  if (fit$rank == 0L) {
+    return(matrix(0, 0L, 0L))
+  }
+  rows <- row_roles(fit)
+  x <- kept_design(fit) * sqrt(rows$weight[rows$kept])
+  backsolve(qr.R(qr(x, tol = 0)), diag(fit$rank))
+}
+
+# Rows of a design matrix, in coordinates where X'WX on the kept rows is the identity.
+whiten <- function(fit, x) x[, estimated(fit), drop = FALSE] %*% inverse_factor(fit)
+
+# The scale that, times F, gives standard errors.
+error_scale <- function(fit) fit$scale / sqrt(fit$truncation)
+
+covariance_at <- function(fit, scale) {
+  covariance <- tcrossprod(scale * inverse_factor(fit))
+  dimnames(covariance) <- rep(list(names(fit$coefficients)[estimated(fit)]), 2L)
+  covariance
+}
+
+# One for every column, NA if it is aliased or the fit has none.
+standard_errors <- function(fit, scale = error_scale(fit)) {
+  errors <- fit$coefficients * NA_real_
+  if (has_errors(fit)) {
+    errors[estimated(fit)] <- scale * sqrt(rowSums(inverse_factor(fit)^2))
+  }
+  errors
+}
+
+# A bound on the length of the kept rows' residuals, where they are nothing but rounding.
+rounding_scale <- function(fit) {
+  if (fit$rank == 0L) {
+    return(0)
+  }
+  column_lengths <- sqrt(colSums(solve(inverse_factor(fit), tol = 0)^2))
+  size <- sum(abs(fit$coefficients[estimated(fit)]) * column_lengths)
+  64 * .Machine$double.eps * size
+}
+
+# What a test divides by. An exact fit has only rounding to judge an effect against; where all its
+# coefficients are 0, any scale gives the same answer.
+test_scale <- function(fit) {
+  if (fit$scale > 0) {
+    return(error_scale(fit))
+  }
+  rounding <- rounding_scale(fit)
+  if (rounding > 0) rounding else 1
+}
+
+# In an exact fit, an effect is either certain or absent.
+settle_statistic <- function(fit, statistic) {
+  if (fit$scale > 0) statistic else ifelse(abs(statistic) > 1, statistic * Inf, 0)
+}
+
+# One row for every column, as in summary.lm().
+coefficient_table <- function(fit) {
+  t <- fit$coefficients * NA_real_
+  if (has_errors(fit)) {
+    t <- settle_statistic(fit, fit$coefficients / standard_errors(fit, test_scale(fit)))
+  }
+  cbind(
+    Estimate = fit$coefficients, `Std. Error` = standard_errors(fit), `t value` = t,
+    `Pr(>|t|)` = 2 * stats::pt(-abs(t), fit$df.residual)
+  )
+}
+
+# For each of `columns`, the sum of squares that it adds to the fit after all other columns but
+# those that follow it in `columns`.
+sequential_squares <- function(fit, columns) {
+  if (length(columns) == 0L) {
+    return(numeric())
+  }
+  last_first <- rev(columns)
+  triangle <- qr.R(qr(t(fit$inverse_factor[last_first, , drop = FALSE]), tol = 0))
+  rev(backsolve(triangle, fit$coefficients[last_first], transpose = TRUE)^2)
+}
+
+# Wald's F and its p-value, for sums of squares on the kept rows.
+f_test <- function(fit, squares, df) {
+  f <- ifelse(df > 0, settle_statistic(fit, squares / test_scale(fit)^2 / df), NA_real_)
+  list(f = f, p = stats::pf(f, df, fit$df.residual, lower.tail = FALSE))
+}

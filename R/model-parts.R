@@ -1,0 +1,79 @@
+#' The model behind a fit
+#'
+#' The formula, terms, model frame and design matrix, as for [lm()]. They cover
+#' every row, outliers too. [update()] refits with a changed formula or changed
+#' arguments. A fit from [trim_fit()] has a design matrix, but no formula.
+#'
+#' @param x,object,formula A fit of class `"trimreg"`.
+#' @param data A data frame to use in place of the fit's own rows, or `NULL`.
+#' @param ... For `model.frame()` with `data`, passed to [model.frame()].
+#'   Otherwise ignored, as other packages pass their own arguments here.
+#' @return A formula, a terms object, a data frame, a matrix, or term labels.
+#' @examples
+#' fit <- lts(stack.loss ~ ., stackloss)
+#' formula(fit)
+#' head(model.matrix(fit))
+#' update(fit, . ~ . - Acid.Conc.)
+#' @export
+formula.trimreg <- function(x, ...) formula(terms(x))
+
+#' @rdname formula.trimreg
+#' @export
+terms.trimreg <- function(x, ...) {
+  x[["terms"]] %or% fail("This fit was made from a matrix, so it has no formula. Use lts() for one.")
+}
+
+#' @rdname formula.trimreg
+#' @export
+labels.trimreg <- function(object, ...) {
+  names(term_columns(object))
+}
+
+#' @rdname formula.trimreg
+#' @export
+model.frame.trimreg <- function(formula, data = NULL, ...) {
+  terms <- terms(formula)
+  if (!is.null(data)) {
+    return(stats::model.frame.default(terms, data, ...))
+  }
+  check_has_rows(formula)
+  formula[["model"]]
+}
+
+#' @rdname formula.trimreg
+#' @export
+model.matrix.trimreg <- function(object, data = NULL, ...) {
+  if (!is.null(data)) {
+    return(new_rows(object, data)$x)
+  }
+  check_has_rows(object)
+  if (is.null(object[["terms"]])) {
+    x <- object[["x"]]
+    colnames(x) <- names(object$coefficients)
+    return(x)
+  }
+  stats::model.matrix.default(object$terms, object$model, object$contrasts)
+}
+
+# Which column is the intercept, if any. In a bare matrix it is the first constant one.
+intercept_column <- function(fit) {
+  if (!is.null(fit[["terms"]])) {
+    return(seq_len(attr(fit$terms, "intercept")))
+  }
+  x <- kept_design(fit)
+  constant <- vapply(seq_len(ncol(x)), function(j) all(x[, j] == x[1L, j]), NA)
+  utils::head(unname(which(estimated(fit)))[constant], 1L)
+}
+
+# The estimated columns of each term but the intercept. In a bare matrix each column is a term.
+term_columns <- function(fit) {
+  columns <- setdiff(which(estimated(fit)), intercept_column(fit))
+  if (is.null(fit[["terms"]])) {
+    return(stats::setNames(as.list(columns), names(fit$coefficients)[columns]))
+  }
+  labels <- attr(fit$terms, "term.labels")
+  split(columns, factor(labels[fit$assign[columns]], labels), drop = TRUE)
+}
+
+# The estimated columns of the rows that the final fit keeps.
+kept_design <- function(fit) model.matrix(fit)[row_roles(fit)$kept, estimated(fit), drop = FALSE]

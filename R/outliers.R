@@ -1,0 +1,54 @@
+#' Which rows are outliers
+#'
+#' Flags the fit's own rows, or judges new ones by the rule that the fit applied
+#' to the rows that it left out: see "Reweighting" in [lts()].
+#'
+#' @param fit A fit of class `"trimreg"`.
+#' @param newdata A data frame with the predictors and the response, or `NULL`
+#'   for the fit's own rows. For a fit from [trim_fit()], a list with `x`, `y`
+#'   and, if the fit had one, `offset`.
+#' @param weights Numeric: the precision weights of the rows of `newdata`.
+#' @param ... Nothing: any further argument is an error.
+#' @return A named logical vector, shaped like `residuals(fit)`: `TRUE` for the
+#'   rows that the final fit rejects. A row of weight 0 is `FALSE`, and one that
+#'   [na.exclude()] removed is `NA`. With `newdata`, one value for each of its
+#'   rows, `NA` where a variable is missing.
+#' @examples
+#' fit <- lts(dist ~ speed, cars)
+#' which(is_outlier(fit))
+#' is_outlier(fit, data.frame(speed = 10, dist = c(25, 120)))
+#' @export
+is_outlier <- function(fit, ...) UseMethod("is_outlier")
+
+#' @rdname is_outlier
+#' @export
+is_outlier.trimreg <- function(fit, newdata = NULL, weights = 1, ...) {
+  check_no_dots(...)
+  if (is.null(newdata)) {
+    if (!missing(weights)) {
+      fail("`weights` describes the rows of `newdata`, which is missing.")
+    }
+    check_has_rows(fit)
+    return(stats::naresid(fit$na.action, fit$outlier))
+  }
+  rows <- new_rows(fit, newdata, response = TRUE)
+  weights <- check_row_values(weights, "weights", nrow(rows$x))
+  one_step <- fit$scale > 0 && (identical(fit[["reweight"]], "classic") || !has_errors(fit))
+  stage <- fit_stage(fit, raw = one_step)
+  distance <- abs(rows$y - fitted_at(stage, rows)) * sqrt(weights)
+  limit <- if (one_step) stats::qnorm(0.9875) * stage$scale else outside_limit(fit, rows, weights)
+  # As in the fit, a row too remote for its limit to be squared is out.
+  distance > limit | is.infinite(distance) | (is.infinite(limit) & !is.na(distance))
+}
+
+#' @export
+is_outlier.default <- function(fit, ...) bad_argument("fit", "a fit made by trimreg", fit)
+
+# The largest weighted residual that iterated reweighting accepts from a row outside the fit.
+outside_limit <- function(fit, rows, weights) {
+  leverage <- weights * rowSums(whiten(fit, rows$x)^2)
+  if (fit$scale > 0) {
+    return(fit$scale * stats::qt(stats::pnorm(3), fit$df.residual) * sqrt(1 + leverage))
+  }
+  rounding_scale(fit) * sqrt(1 / (fit$df.residual + fit$rank) + leverage)
+}

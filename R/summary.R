@@ -1,0 +1,151 @@
+#' Summarise a fit
+#'
+#' The coefficient table, the scale, a robust R-squared, what the search proved,
+#' and the rows that were flagged.
+#'
+#' The R-squared is that of the kept rows: one less the ratio of their weighted
+#' squared residuals to their squares about their mean, or about 0 if the model
+#' has no intercept. See [vcov.trimreg()] for the standard errors.
+#'
+#' In an exact fit the standard errors are 0. The t value is then infinite, or 0
+#' for a coefficient that is 0 to rounding.
+#'
+#' An effect *rests on one row* if no other kept row bears on it, as when a
+#' factor level has two rows that disagree. Nothing can show whether that row is
+#' good, so the summary names it.
+#'
+#' @param object A fit of class `"trimreg"`.
+#' @param x A summary.
+#' @param digits Whole number: the significant digits to show.
+#' @param ... For `print()`, passed to [printCoefmat()]. For `summary()`, any
+#'   further argument is an error.
+#' @return A list of class `"summary.trimreg"`. As in [summary.lm()], it has
+#'   `call`, `terms`, `residuals`, `coefficients`, `aliased`, `sigma`, `df`,
+#'   `r.squared`, `adj.r.squared` and, where there is a test, `fstatistic`. For a
+#'   fit with no standard errors, only the first column of `coefficients` is
+#'   filled. It also has the fit's `h`, `objective`, `lower_bound` and `optimal`,
+#'   and:
+#'   \describe{
+#'     \item{`outliers`}{the names of the flagged rows.}
+#'     \item{`lone_rows`}{for each row on which an effect rests, the names of the
+#'       coefficients that depend on it.}
+#'   }
+#' @examples
+#' summary(lts(stack.loss ~ ., stackloss))
+#' @export
+summary.trimreg <- function(object, ...) {
+  check_no_dots(...)
+  shared <- c(
+    "call", "terms", "na.action", "h", "objective", "lower_bound", "optimal", "relaxed",
+    "probable_bound", "criterion", "method", "reweight", "notes"
+  )
+  summary <- c(
+    unclass(object)[intersect(shared, names(object))],
+    list(
+      title = fit_title(object),
+      coefficients = coefficient_table(object)[estimated(object), , drop = FALSE],
+      aliased = !estimated(object), sigma = object$scale, nobs = nobs(object),
+      df = c(object$rank, object$df.residual, length(object$coefficients)),
+      outliers = flagged_labels(object), outlier_count = count_outliers(object),
+      no_errors = if (!has_errors(object)) why_no_errors(object)
+    ),
+    goodness_of_fit(object)
+  )
+  if (has_rows(object)) {
+    summary$residuals <- object$residuals * sqrt(row_roles(object)$precision)
+    summary$lone_rows <- lone_rows(object)
+  }
+  structure(summary, class = "summary.trimreg")
+}
+
+goodness_of_fit <- function(fit) {
+  intercept <- intercept_column(fit)
+  slopes <- setdiff(which(estimated(fit)), intercept)
+  r_squared <- if (length(slopes) == 0L) 0 else robust_r_squared(fit, length(intercept) > 0L)
+  df <- fit$df.residual
+  result <- list(
+    r.squared = r_squared,
+    adj.r.squared = if (df > 0) 1 - (1 - r_squared) * (df + length(slopes)) / df else NA_real_
+  )
+  if (has_errors(fit) && length(slopes) > 0L) {
+    test <- f_test(fit, sum(sequential_squares(fit, slopes)), length(slopes))
+    result$fstatistic <- c(value = test$f, numdf = length(slopes), dendf = df)
+  }
+  result
+}
+
+robust_r_squared <- function(fit, centred) {
+  if (!has_rows(fit)) {
+    return(fit$r.squared)
+  }
+  if (fit$scale == 0) {
+    return(1)
+  }
+  rows <- row_roles(fit)
+  weight <- rows$weight[rows$kept]
+  y <- (linear_part(fit) + fit$residuals)[rows$kept]
+  total <- sum(weight * (y - if (centred) stats::weighted.mean(y, weight) else 0)^2)
+  if (total > 0) max(0, 1 - deviance(fit) / total) else 0
+}
+
+f_p_value <- function(statistic) {
+  stats::pf(statistic[[1L]], statistic[[2L]], statistic[[3L]], lower.tail = FALSE)
+}
+
+#' @rdname summary.trimreg
+#' @export
+print.summary.trimreg <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
+  digits <- check_whole(digits, "digits", 1L, 22L)
+  number <- function(value) format(value, digits = digits)
+  writeLines(fit_heading(x))
+  print_coefficients(x, digits, ...)
+  f <- x$fstatistic
+  writeLines(c(
+    "",
+    sprintf(
+      "Scale: %s on %s degrees of freedom%s", number(x$sigma), format_count(x$df[2L]),
+      if (x$sigma == 0) " (exact fit)" else ""
+    ),
+    if (length(x$na.action) > 0L) sprintf("  (%s)", stats::naprint(x$na.action)),
+    sprintf("Robust R-squared: %s, adjusted: %s", number(x$r.squared), number(x$adj.r.squared)),
+    if (!is.null(f)) {
+      sprintf(
+        "Wald F: %s on %s and %s degrees of freedom, p-value: %s", number(f[[1L]]), f[[2L]],
+        format_count(f[[3L]]), format.pval(f_p_value(f), digits = digits)
+      )
+    },
+    search_lines(x, x$nobs, digits),
+    outlier_lines(x$outliers, x$outlier_count, most = 50L),
+    note_lines(c(lone_row_notes(x$lone_rows), x$no_errors, x[["notes"]]))
+  ))
+  invisible(x)
+}
+
+print_coefficients <- function(summary, digits, ...) {
+  aliased <- summary$aliased
+  if (length(aliased) == 0L) {
+    return(cat("No coefficients\n"))
+  }
+  cat("Coefficients:", if (any(aliased)) sprintf(" (%d aliased)", sum(aliased)), "\n", sep = "")
+  table <- matrix(NA_real_, length(aliased), 4L)
+  dimnames(table) <- list(names(aliased), colnames(summary$coefficients))
+  table[!aliased, ] <- summary$coefficients
+  if (is.null(summary$no_errors)) {
+    stats::printCoefmat(table, digits = digits, na.print = "NA", ...)
+  } else {
+    print(table[, 1L, drop = FALSE], digits = digits)
+  }
+}
+
+lone_row_notes <- function(lone, most = 5L) {
+  shown <- utils::head(lone, most)
+  c(
+    sprintf(
+      "The effect of %s rests on one row (%s), which no other row can check.",
+      vapply(shown, enumerate, "", most = 4L), names(shown)
+    ),
+    if (length(lone) > most) {
+      sprintf("More effects rest on one row each: %s.", enumerate(names(lone)[-seq_len(most)]))
+    }
+  )
+}

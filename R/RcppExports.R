@@ -17,6 +17,18 @@ cpp_bind_plain_columns <- function(columns, intercept) {
     .Call(`_trimreg_cpp_bind_plain_columns`, columns, intercept)
 }
 
+cpp_fit_resistant <- function(data, make_plan, settings) {
+    .Call(`_trimreg_cpp_fit_resistant`, data, make_plan, settings)
+}
+
+cpp_robust_scatter <- function(x, method, settings) {
+    .Call(`_trimreg_cpp_robust_scatter`, x, method, settings)
+}
+
+cpp_influence <- function(data, kept, weights_are_counts, settings) {
+    .Call(`_trimreg_cpp_influence`, data, kept, weights_are_counts, settings)
+}
+
 cpp_fit_trimmed <- function(data, make_plan, settings) {
     .Call(`_trimreg_cpp_fit_trimmed`, data, make_plan, settings)
 }

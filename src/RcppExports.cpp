@@ -54,6 +54,43 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_fit_resistant
+Rcpp::List cpp_fit_resistant(const Rcpp::List& data, const Rcpp::Function& make_plan, const Rcpp::List& settings);
+RcppExport SEXP _trimreg_cpp_fit_resistant(SEXP dataSEXP, SEXP make_planSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type make_plan(make_planSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_resistant(data, make_plan, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_robust_scatter
+Rcpp::List cpp_robust_scatter(SEXP x, const std::string& method, const Rcpp::List& settings);
+RcppExport SEXP _trimreg_cpp_robust_scatter(SEXP xSEXP, SEXP methodSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_robust_scatter(x, method, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_influence
+Rcpp::List cpp_influence(const Rcpp::List& data, const Rcpp::LogicalVector& kept, bool weights_are_counts, const Rcpp::List& settings);
+RcppExport SEXP _trimreg_cpp_influence(SEXP dataSEXP, SEXP keptSEXP, SEXP weights_are_countsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type kept(keptSEXP);
+    Rcpp::traits::input_parameter< bool >::type weights_are_counts(weights_are_countsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_influence(data, kept, weights_are_counts, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fit_trimmed
 Rcpp::List cpp_fit_trimmed(const Rcpp::List& data, const Rcpp::Function& make_plan, const Rcpp::List& settings);
 RcppExport SEXP _trimreg_cpp_fit_trimmed(SEXP dataSEXP, SEXP make_planSEXP, SEXP settingsSEXP) {
@@ -72,6 +109,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_trimreg_cpp_evaluate_fit", (DL_FUNC) &_trimreg_cpp_evaluate_fit, 5},
     {"_trimreg_cpp_first_non_finite", (DL_FUNC) &_trimreg_cpp_first_non_finite, 1},
     {"_trimreg_cpp_bind_plain_columns", (DL_FUNC) &_trimreg_cpp_bind_plain_columns, 2},
+    {"_trimreg_cpp_fit_resistant", (DL_FUNC) &_trimreg_cpp_fit_resistant, 3},
+    {"_trimreg_cpp_robust_scatter", (DL_FUNC) &_trimreg_cpp_robust_scatter, 3},
+    {"_trimreg_cpp_influence", (DL_FUNC) &_trimreg_cpp_influence, 4},
     {"_trimreg_cpp_fit_trimmed", (DL_FUNC) &_trimreg_cpp_fit_trimmed, 3},
     {NULL, NULL, 0}
 };

@@ -1,0 +1,158 @@
+#include "resistant/median_ball.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "resistant/medians.h"
+#include "trimmed/subset_fit.h"
+
+namespace trimreg {
+namespace {
+
+constexpr std::size_t kCentres = 7;
+constexpr std::array<std::size_t, 7> kDivisors{100, 40, 20, 10, 5, 3, 2};
+
+struct Ball {
+  std::size_t centre = 0;
+  double squared_radius = 0;
+  Vector coef;
+  std::size_t close_rows = 0;  // those whose squared residual is within the best median so far
+};
+
+class BallSearch {
+ public:
+  BallSearch(const Problem& problem, Engine& engine)
+      : problem_(problem),
+        table_(problem.table()),
+        points_{problem.data().x, problem.data().rows, problem.data().columns},
+        spreads_(column_scales(points_, engine).spreads),
+        engine_(engine) {}
+
+  // The balls are nested, so each row's cross-products are found once, for its shell.
+  [[nodiscard]] std::vector<Ball> fit_around(std::size_t centre) const {
+    const std::size_t n = table_.rows;
+    const std::size_t p = table_.predictors;
+    const Buffer distances = distances_from(centre);
+    std::vector<Ball> balls;
+    for (const std::size_t divisor : kDivisors) {
+      const double radius =
+          nth_value({distances.data(), n, true}, std::min(n, p + 2 + n / divisor), engine_);
+      if (balls.empty() || std::min(radius, kAnyFinite) > balls.back().squared_radius) {
+        balls.push_back({centre, std::min(radius, kAnyFinite), Vector(p)});
+      }
+    }
+    Matrix shells(packed_size(p + 1), balls.size());
+    RowList members;
+    for (std::size_t begin = 0; begin < n; begin += Chunk::kRows) {
+      engine_.checkpoint();
+      const Chunk chunk{0, begin, std::min(Chunk::kRows, n - begin)};
+      for (std::size_t k = 0; k < balls.size(); ++k) {
+        members.resize(chunk.rows);
+        members.resize(engine_.kernels().find_between({distances.data() + begin, chunk.rows},
+                                                      k == 0 ? -1 : balls[k - 1].squared_radius,
+                                                      balls[k].squared_radius, members.data()));
+        const Table shell(chunk.of(table_), members);
+        engine_.kernels().add_cross_products(shell.view(), shell.view().column(p), kAnyFinite,
+                                             shells.column(k));
+      }
+    }
+    Vector inside(shells.rows());
+    for (std::size_t k = 0; k < balls.size(); ++k) {
+      add_scaled(inside, 1, shells.column(k));
+      Vector sums = inside;
+      engine_.kernels().solve(p, sums.data(), balls[k].coef.data());
+    }
+    return balls;
+  }
+
+  // Drops the balls whose median square cannot be below `cost`, and puts the likeliest last. One
+  // pass of counting serves them all, where each median would take a pass of its own.
+  void screen(std::vector<Ball>& balls, double cost) const {
+    const std::size_t p = table_.predictors;
+    const double limit = std::min(std::sqrt(cost), kAnyFinite);
+    std::vector<std::atomic<std::size_t>> counts(balls.size());
+    for_each_chunk(table_.rows, 4 * (p + 1) * balls.size(), engine_, [&](const Chunk& chunk) {
+      Buffer residuals(padded(chunk.rows));
+      for (std::size_t k = 0; k < balls.size(); ++k) {
+        compute_residuals(chunk.of(table_), balls[k].coef, residuals.data(), engine_);
+        counts[k] += engine_.kernels().count_at_most({residuals.data(), chunk.rows, true}, limit);
+      }
+    });
+    std::vector<Ball> hopeful;
+    for (std::size_t k = 0; k < balls.size(); ++k) {
+      balls[k].close_rows = counts[k];
+      if (2 * balls[k].close_rows >= table_.rows) {
+        hopeful.push_back(std::move(balls[k]));
+      }
+    }
+    std::stable_sort(hopeful.begin(), hopeful.end(),
+                     [](const Ball& a, const Ball& b) { return a.close_rows < b.close_rows; });
+    balls = std::move(hopeful);
+  }
+
+  // To the accuracy of QR, and with a value for each effect that the ball leaves free.
+  [[nodiscard]] Vector refit(const Ball& ball) const {
+    RowMask rows =
+        rows_within(distances_from(ball.centre).data(), table_.rows, ball.squared_radius);
+    return fit_subset(table_, rows, ball.coef, engine_).coef;
+  }
+
+ private:
+  [[nodiscard]] Buffer distances_from(std::size_t row) const {
+    Vector centre(points_.columns);
+    for (std::size_t j = 0; j < points_.columns; ++j) {
+      centre[j] = points_.column(j)[row];
+    }
+    Buffer distances = squared_distances(points_, centre, spreads_, engine_);
+    for (const std::size_t remote : problem_.remote_rows()) {
+      distances[remote] = kInfinity;
+    }
+    return distances;
+  }
+
+  const Problem& problem_;
+  TableView table_;
+  Points points_;
+  Vector spreads_;
+  Engine& engine_;
+};
+
+}  // namespace
+
+std::optional<Vector> best_ball_fit(const Problem& problem, double to_beat, Random random,
+                                    Engine& engine) {
+  constexpr double kRounding = 1e-9;
+  const TableView table = problem.table();
+  const BallSearch search(problem, engine);
+  const RowList centres = sample_rows(table.rows, kCentres, random);
+  std::vector<std::vector<Ball>> around(centres.size());
+  const auto work = static_cast<double>(table.rows * (packed_size(table.predictors) + 100));
+  engine.for_each(centres.size(), work,
+                  [&](std::size_t k) { around[k] = search.fit_around(centres[k]); });
+  std::vector<Ball> balls;
+  for (const std::vector<Ball>& nested : around) {
+    balls.insert(balls.end(), nested.begin(), nested.end());
+  }
+
+  std::optional<Ball> best;
+  double least = to_beat * (1 - kRounding);
+  search.screen(balls, least);
+  while (!balls.empty()) {
+    Ball ball = std::move(balls.back());
+    balls.pop_back();
+    const double cost = median_square(table, ball.coef, engine);
+    if (cost < least) {
+      least = cost;
+      best = std::move(ball);
+      search.screen(balls, least);
+    }
+  }
+  if (!best) {
+    return std::nullopt;
+  }
+  const Vector refitted = search.refit(*best);
+  return median_square(table, refitted, engine) <= least * (1 + kRounding) ? refitted : best->coef;
+}
+
+}  // namespace trimreg

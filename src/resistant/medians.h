@@ -1,0 +1,44 @@
+#ifndef TRIMREG_RESISTANT_MEDIANS_H
+#define TRIMREG_RESISTANT_MEDIANS_H
+
+#include <utility>
+
+#include "kernels/selection.h"
+#include "trimmed/table.h"
+
+namespace trimreg {
+
+// The two middle values, which are the same if the count is odd.
+std::pair<double, double> middle_values(Values values, Engine& engine);
+
+// Their mean, as in R.
+double median(Values values, Engine& engine);
+
+// The median of a fit's squared residuals.
+double median_square(TableView table, const Vector& coef, Engine& engine);
+
+// Borrowed column-major data.
+struct Points {
+  const double* data = nullptr;
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+
+  [[nodiscard]] const double* column(std::size_t j) const { return data + j * rows; }
+};
+
+// Each column's median and median absolute deviation. Where that is 0, the spread is the median of
+// the other deviations, or 1 if there are none.
+struct ColumnScales {
+  Vector medians;
+  Vector spreads;
+};
+
+ColumnScales column_scales(Points points, Engine& engine);
+
+// Squared Euclidean distances from a centre, with each column in units of its spread.
+Buffer squared_distances(Points points, const Vector& centre, const Vector& spreads,
+                         Engine& engine);
+
+}  // namespace trimreg
+
+#endif

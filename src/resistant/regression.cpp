@@ -1,0 +1,182 @@
+#include "resistant/regression.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "fast/reseat.h"
+#include "resistant/median_ball.h"
+#include "resistant/medians.h"
+
+namespace trimreg {
+namespace {
+
+constexpr int kAttractorSteps = 10;
+constexpr double kHandicap = 1.4;  // how much better than least squares "hbreg" wants a rival
+constexpr double kShrinkage = 0.9999;
+
+// Where this is LMS, the cost is the median square itself, whatever is covered.
+Trimming criterion_of(const ResistantOptions& options) {
+  const auto covered = static_cast<double>(options.covered);
+  if (options.method == ResistantMethod::kHbreg) {
+    return {Criterion::kLta, covered};
+  }
+  return {options.method == ResistantMethod::kClts ? Criterion::kLts : Criterion::kLms, covered};
+}
+
+class Contest {
+ public:
+  Contest(const Problem& problem, const ResistantOptions& options, Engine& engine)
+      : problem_(problem), table_(problem.table()), options_(options), engine_(engine) {
+    RowMask all = rows_within(table_.column(table_.predictors), table_.rows, kAnyFinite);
+    least_squares_ = fit_subset(table_, all, Vector(table_.predictors), engine_);
+  }
+
+  [[nodiscard]] const SubsetFit& least_squares() const { return least_squares_; }
+
+  // Least squares comes first.
+  std::vector<Entry> entries() {
+    const ResistantMethod method = options_.method;
+    std::vector<Entry> all{price(Source::kLeastSquares, least_squares_.coef)};
+    if (method == ResistantMethod::kSimple) {
+      all.push_back(price(Source::kMedian, median_fit()));
+    } else if (method == ResistantMethod::kClts) {
+      const Candidate best = fast_search(table_, options_.covered, options_.search, engine_).best;
+      all.push_back(price(Source::kSearch, best.coef));
+      // The table is centred, so this shrinks towards the medians, wherever the origin is.
+      Vector shrunk(table_.predictors);
+      add_scaled(shrunk, kShrinkage, median_attractor().data());
+      all.push_back(price(Source::kMedianAttractor, shrunk));
+    } else {
+      all.push_back(price(Source::kBall, ball_fit()));
+      if (method == ResistantMethod::kHbreg) {
+        all.push_back(price(Source::kMedianAttractor, median_attractor()));
+      }
+    }
+    return all;
+  }
+
+  // The raw scale of a fit, which is 0 if it is exact, and its level of rounding.
+  [[nodiscard]] std::pair<double, double> scale_of(const Vector& coef) const {
+    const double rounding = rounding_near(problem_, criterion_of(options_).covered, coef, engine_);
+    const double squares = trimmed_cost(table_, options_.covered, coef, engine_);
+    if (is_rounding(squares, options_.covered, rounding)) {
+      return {0, rounding};
+    }
+    return {options_.scale_factor * std::sqrt(squares / static_cast<double>(options_.covered)),
+            rounding};
+  }
+
+ private:
+  // The table leaves out remote rows, which would ruin true least squares.
+  [[nodiscard]] bool has_least_squares() const { return problem_.remote_rows().empty(); }
+
+  // Exact fits all cost 0, so that rounding does not choose between them.
+  Entry price(Source source, const Vector& coef) {
+    if (source == Source::kLeastSquares && !has_least_squares()) {
+      return {source, coef, kInfinity};
+    }
+    const Trimming trimming = criterion_of(options_);
+    const bool by_median = trimming.criterion == Criterion::kLms;
+    const double cost = by_median ? median_square(table_, coef, engine_)
+                                  : trimmed_cost(table_, trimming, coef, engine_);
+    const double typical = trimming.typical_residual(cost);
+    const double rounding = rounding_near(problem_, trimming.covered, coef, engine_);
+    return {source, coef, is_rounding(typical * typical, 1, rounding) ? 0 : cost};
+  }
+
+  double median_response() { return median({problem_.data().y, table_.rows}, engine_); }
+
+  Vector median_fit() {
+    Vector coef(table_.predictors);
+    coef[0] = 1;
+    coef[0] = (median_response() - problem_.centres().back()) / problem_.to_user(coef).slopes[0];
+    return coef;
+  }
+
+  Vector ball_fit() {
+    engine_.report({"Fitting balls", 0.2});
+    const Vector& plain = least_squares_.coef;
+    const double to_beat = has_least_squares() ? median_square(table_, plain, engine_) : kInfinity;
+    return best_ball_fit(problem_, to_beat, options_.search.random, engine_).value_or(plain);
+  }
+
+  Vector median_attractor() {
+    engine_.report({"Concentrating", 0.6});
+    const Dataset& data = problem_.data();
+    Vector gaps(data.rows);
+    engine_.kernels().add_centred({data.y, data.rows}, median_response(), 1, gaps.data());
+    for (std::size_t i = 0; data.weights != nullptr && i < data.rows; ++i) {
+      gaps[i] *= std::sqrt(data.weights[i]);
+    }
+    for (const std::size_t row : problem_.remote_rows()) {
+      gaps[row] = kInfinity;
+    }
+    const double limit = cover_smallest(gaps.data(), data.rows, options_.covered, engine_);
+    RowMask nearest = rows_within(gaps.data(), data.rows, limit);
+    Vector coef = fit_subset(table_, nearest, Vector(table_.predictors), engine_).coef;
+    for (int step = 0; step < kAttractorSteps; ++step) {
+      engine_.checkpoint();
+      coef = c_step(table_, options_.covered, std::move(coef), engine_).coef;
+    }
+    return coef;
+  }
+
+  const Problem& problem_;
+  TableView table_;
+  const ResistantOptions& options_;
+  Engine& engine_;
+  SubsetFit least_squares_;
+};
+
+// Ties, to rounding, go to the earlier entry.
+std::size_t pick_winner(const std::vector<Entry>& entries, ResistantMethod method) {
+  constexpr double kRounding = 1e-12;
+  const double handicap = method == ResistantMethod::kHbreg ? kHandicap : 1;
+  std::size_t winner = 0;
+  double least = entries[0].cost;
+  for (std::size_t k = 1; k < entries.size(); ++k) {
+    if (handicap * entries[k].cost < least * (1 - kRounding)) {
+      least = handicap * entries[k].cost;
+      winner = k;
+    }
+  }
+  return winner;
+}
+
+}  // namespace
+
+ResistantFit fit_resistant(const Problem& problem, const ResistantOptions& options,
+                           Engine& engine) {
+  const TableView table = problem.table();
+  const double unit = problem.residual_unit();
+  Contest contest(problem, options, engine);
+  ResistantFit result;
+  result.entries = contest.entries();
+  result.winner = pick_winner(result.entries, options.method);
+  for (Entry& entry : result.entries) {
+    entry.cost = criterion_of(options).rescaled(entry.cost, unit);
+  }
+  const Entry& winner = result.entries[result.winner];
+  result.fit = problem.to_user(winner.coef);
+
+  engine.report({"Flagging outliers", 0.8});
+  const auto [raw_scale, rounding] = contest.scale_of(winner.coef);
+  const Vector start =
+      reseat_levels(table, find_factors(problem, engine), winner.coef,
+                    first_cutoff(Reweighting::kIterated, raw_scale, rounding), engine);
+  Reweighted flagged = reweight(table, start, raw_scale, rounding, options.flagging, engine);
+  result.kept = std::move(flagged.kept);
+  result.scale = flagged.scale * unit;
+
+  if (winner.source == Source::kLeastSquares) {
+    const SubsetFit& plain = contest.least_squares();
+    const std::size_t freedom = table.rows - table.predictors;
+    result.scale = is_rounding(plain.rss, freedom, rounding)
+                       ? 0
+                       : unit * std::sqrt(plain.rss / static_cast<double>(freedom));
+    result.inverse_factor = problem.factor_to_user(plain.inverse_factor);
+  }
+  return result;
+}
+
+}  // namespace trimreg

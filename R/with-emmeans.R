@@ -1,0 +1,43 @@
+#' Marginal means from emmeans
+#'
+#' These methods let `emmeans::emmeans()`, `emtrends()` and the rest use a fit.
+#' Pass `vcov. = sandwich::vcovHC` for another covariance.
+#'
+#' emmeans holds a covariate at its mean over *all* rows. If it has wild values,
+#' give `cov.reduce = median`, or choose a value with `at`.
+#'
+#' @param object A fit of class `"trimreg"`.
+#' @param trms,xlev,grid,vcov.,... Supplied by emmeans.
+#' @return What emmeans needs to build its reference grid.
+#' @examplesIf requireNamespace("emmeans", quietly = TRUE)
+#' emmeans::emmeans(lts(breaks ~ wool + tension, warpbreaks), pairwise ~ tension)
+#' @exportS3Method emmeans::emm_basis
+emm_basis.trimreg <- function(object, trms, xlev, grid, vcov. = NULL, ...) {
+  frame <- stats::model.frame(trms, grid, na.action = stats::na.pass, xlev = xlev)
+  x <- stats::model.matrix(trms, frame, contrasts.arg = object$contrasts)
+  covariance <- testable_covariance(object, vcov.) %or% vcov(object, complete = FALSE)
+  list(
+    X = x[, names(object$coefficients), drop = FALSE], bhat = unname(object$coefficients),
+    nbasis = if (all(estimated(object))) matrix(NA) else null_basis(object),
+    V = emmeans::.my.vcov(object, vcov. = covariance, ...),
+    dffun = function(k, dfargs) dfargs$df, dfargs = list(df = object$df.residual), misc = list()
+  )
+}
+
+#' @rdname emm_basis.trimreg
+#' @exportS3Method emmeans::recover_data
+recover_data.trimreg <- function(object, ...) {
+  predictors <- stats::delete.response(terms(object))
+  emmeans::recover_data(object$call, predictors, object$na.action, frame = object[["model"]], ...)
+}
+
+# An orthonormal basis of the changes to the coefficients that change no fitted value.
+null_basis <- function(fit) {
+  x <- model.matrix(fit)
+  columns <- estimated(fit)
+  directions <- vapply(which(!columns), function(j) {
+    mix <- refit_kept(fit, x[, columns, drop = FALSE], x[, j])$coefficients
+    replace(replace(numeric(ncol(x)), columns, mix), j, -1)
+  }, numeric(ncol(x)))
+  qr.Q(qr(matrix(directions, ncol(x)), tol = 0))
+}

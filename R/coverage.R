@@ -23,6 +23,18 @@ normal_consistency <- function(share) {
   sqrt(share / stats::pchisq(stats::qchisq(share, 1), 3))
 }
 
+# Least squares on h rows uses up `rank` degrees of freedom, and choosing the rows that fit best
+# shrinks the scale further. tools/small-sample-factor.R fits the constants of that second part.
 small_sample_factor <- function(n, rank, h) {
-  sqrt(h / (h - rank))
+  if (rank == 0 || h >= n) {
+    return(sqrt(h / (h - rank)))
+  }
+  sqrt(h / (h - rank)) * exp(exp(sum(selection_constants * selection_terms(n, rank, h))))
+}
+
+selection_constants <- c(1.558, 0.987, 1.327, -2.157, -5.684, 0.44)
+
+# The two logarithms set the limits: selection does nothing as h nears n, or as n outgrows the rank.
+selection_terms <- function(n, rank, h) {
+  c(1, log(rank / h), log((n - h) / (n - rank)), 1 / n, 1 / (n * rank), 1 / max(h - rank, 1)^2)
 }

@@ -29,7 +29,7 @@ is_outlier.trimreg <- function(fit, newdata = NULL, weights = 1, ...) {
       fail("`weights` describes the rows of `newdata`, which is missing.")
     }
     check_has_rows(fit)
-    return(stats::naresid(fit$na.action, fit$outlier))
+    return(stats::naresid(fit$na.action, outlier_flags(fit)))
   }
   rows <- new_rows(fit, newdata, response = TRUE)
   weights <- check_row_values(weights, "weights", nrow(rows$x))
@@ -43,6 +43,9 @@ is_outlier.trimreg <- function(fit, newdata = NULL, weights = 1, ...) {
 
 #' @export
 is_outlier.default <- function(fit, ...) bad_argument("fit", "a fit made by trimreg", fit)
+
+# An estimator may flag rows that it does not leave out.
+outlier_flags <- function(fit) fit[["flagged"]] %or% fit$outlier
 
 # The largest weighted residual that iterated reweighting accepts from a row outside the fit.
 outside_limit <- function(fit, rows, weights) {

@@ -72,9 +72,9 @@ search_lines <- function(fit, rows, digits) {
 format_count <- function(count) format(count, scientific = FALSE)
 
 # NULL for a fit that keeps no rows.
-flagged_labels <- function(fit) if (has_rows(fit)) row_names(fit)[fit$outlier]
+flagged_labels <- function(fit) if (has_rows(fit)) row_names(fit)[outlier_flags(fit)]
 
-count_outliers <- function(fit) if (has_rows(fit)) sum(fit$outlier) else fit$counts$outliers
+count_outliers <- function(fit) if (has_rows(fit)) sum(outlier_flags(fit)) else fit$counts$outliers
 
 outlier_lines <- function(labels, count, most = 10L) {
   if (length(labels) == 0L) {

@@ -33,7 +33,7 @@ is_outlier.trimreg <- function(fit, newdata = NULL, weights = 1, ...) {
   }
   rows <- new_rows(fit, newdata, response = TRUE)
   weights <- check_row_values(weights, "weights", nrow(rows$x))
-  one_step <- fit$scale > 0 && (identical(fit[["reweight"]], "classic") || !has_errors(fit))
+  one_step <- fit$scale > 0 && any(fit[["reweight"]] %in% c("classic", "none"))
   stage <- fit_stage(fit, raw = one_step)
   distance <- abs(rows$y - fitted_at(stage, rows)) * sqrt(weights)
   limit <- if (one_step) stats::qnorm(0.9875) * stage$scale else outside_limit(fit, rows, weights)

@@ -80,7 +80,9 @@ class Search {
     for (const Candidate& anchor : anchors) {
       if (!(trimmed_cost(table_, covered_, anchor.coef, engine_) >= best.cost)) {
         Candidate rival = concentrate(table_, covered_, anchor.coef, engine_);
-        best = rival.cost < best.cost ? std::move(rival) : std::move(best);
+        if (rival.cost < best.cost) {
+          best = std::move(rival);
+        }
       }
     }
     return {settle(table_, covered_, restart_nearby(std::move(best)), engine_), false, used};

@@ -12,7 +12,7 @@ trim_request <- function(criterion, alpha, h, method, eps, eps_quantile, weight_
     reweight = check_choice(reweight, "reweight", c("iterated", "classic", "none")),
     control = check_control(control)
   )
-  available <- list(criterion = "lts", method = "fast", weight_type = "precision")
+  available <- list(method = "fast")
   for (name in names(available)) {
     if (!request[[name]] %in% available[[name]]) {
       fail("`", name, " = \"", request[[name]], "\"` is not available in this version.")
@@ -24,18 +24,26 @@ trim_request <- function(criterion, alpha, h, method, eps, eps_quantile, weight_
 fit_trimmed <- function(design, request) {
   control <- request$control
   used <- used_rows(design)
-  n <- if (is.null(used)) nrow(design$x) else length(used)
+  data <- core_data(design, used)
+  # Case weights that are all 1 are no weights, and need none of their extra work.
+  if (request$weight_type == "case") {
+    data$case_weights <- if (any(data$weights != 1)) data$weights
+    data$weights <- NULL
+  }
+  counts <- data$case_weights
+  n <- if (is.null(counts)) nrow(data$x) else total_weight(counts)
   make_plan <- function(rank, remote) {
-    h <- covered_rows(n, rank, request$alpha, request$h)
-    check_remote_rows(design, if (is.null(used)) remote else used[remote], n - h)
+    cover <- if (is.null(counts)) covered_rows else covered_weight
+    h <- cover(n, rank, request$alpha, request$h)
+    weight <- if (is.null(counts)) length(remote) else sum(counts[remote])
+    check_remote_rows(design, if (is.null(used)) remote else used[remote], weight, n - h)
     list(
-      h = h, scale_factor = raw_scale_factor(n, rank, h), reweight = request$reweight,
+      criterion = request$criterion, h = h, reweight = request$reweight,
+      scale_factor = criterion_scale_factor(request$criterion, n, rank, h),
       starts = control$starts, steps = control$steps, seed = draw_seed(control)
     )
   }
-  core <- with_engine(control, function(settings) {
-    cpp_fit_trimmed(core_data(design, used), make_plan, settings)
-  })
+  core <- with_engine(control, function(settings) cpp_fit_trimmed(data, make_plan, settings))
   if (core$starts_used < control$starts) {
     warning(
       "`time_limit` ended the search after ", format(core$starts_used, scientific = FALSE),
@@ -47,16 +55,16 @@ fit_trimmed <- function(design, request) {
   raw <- c(linear_fit(design, core, core$raw, control), list(scale = core$raw_scale))
   final <- if (request$reweight == "none") raw else linear_fit(design, core, core$reweighted, control)
   new_trimreg(design, used, core, final, list(
-    raw = raw, h = core$h, objective = core$objective, lower_bound = core$lower_bound,
+    raw = raw, h = as_count(core$h), objective = core$objective, lower_bound = core$lower_bound,
     optimal = core$optimal, criterion = request$criterion, method = request$method,
-    reweight = request$reweight
+    reweight = request$reweight, weight_type = request$weight_type
   ))
 }
 
-check_remote_rows <- function(design, remote, trimmed) {
-  if (length(remote) > trimmed) {
+check_remote_rows <- function(design, remote, weight, trimmed) {
+  if (weight > trimmed) {
     fail(
-      "The fit may trim ", trimmed, " rows, but ", length(remote), " hold values too extreme to ",
+      "The fit may trim ", trimmed, " rows, but ", weight, " hold values too extreme to ",
       "fit (over 1e100 times a variable's spread): ", enumerate(row_labels(design, remote)),
       ". Remove them, or lower `h` or `alpha`."
     )

@@ -1,13 +1,31 @@
-#' Least trimmed squares
+#' Least trimmed squares, least trimmed absolute values and least median of squares
 #'
 #' Fits a linear model by minimising the sum of the `h` smallest squared
-#' residuals, so that up to half the rows can be wrong without harm. That *raw*
-#' fit then decides which rows to keep, and the *final* fit is least squares on
-#' those.
+#' residuals (`lts()`), the sum of the `h` smallest absolute residuals (`lta()`)
+#' or the `h`-th smallest squared residual (`lms()`), so that up to half the
+#' rows can be wrong without harm. That *raw* fit then decides which rows to
+#' keep, and the *final* fit is least squares on those.
+#'
+#' Prefer `lts()` unless you need one of the other criteria: its search is the
+#' quickest, and in large samples the raw LMS fit is much less precise.
+#'
+#' @section Weights:
+#' A *precision* weight w says that a row's error has variance proportional to
+#' 1 / w. In every criterion, its residual is multiplied by `sqrt(w)`.
+#'
+#' A *case* weight says how many observations a row stands for. The total weight
+#' takes the place of n, `h` is a weight, and the last row covered may be
+#' covered in part. Weights may be fractional, but they are counts and not
+#' shares: their total must be at least p + 1, and at most 1e100.
+#'
+#' Whole case weights pose the same problem as repeated rows, with the same
+#' standard errors, at the cost of the distinct rows alone. As with two seeds,
+#' two random searches of a large problem may end at slightly different fits.
 #'
 #' @section Reweighting:
-#' The raw scale is the root mean of the covered squares, with factors that make
-#' it right for normal errors in large and small samples.
+#' The raw scale is the root mean of the covered squares (LTS), the mean of the
+#' covered absolute residuals (LTA) or the largest of them (LMS), with factors
+#' that make it right for normal errors in large and small samples.
 #'
 #' * `"iterated"` keeps the rows within 2 raw scales. It then repeats two steps
 #'   until nothing changes: least squares on the kept rows, and keeping every
@@ -30,8 +48,7 @@
 #' @param formula A model formula, as for [lm()]. Aliased columns get `NA`.
 #' @param data A data frame, list or environment that holds the variables.
 #' @param subset A vector that picks the rows to use, evaluated in `data`.
-#' @param weights A numeric vector of precision weights, evaluated in `data`.
-#'   Each squared residual is multiplied by its weight before it is ranked. A
+#' @param weights A numeric vector, evaluated in `data`; see the section below. A
 #'   weight of 0 is the same as leaving the row out.
 #' @param na.action A function that deals with `NA`s, such as [na.exclude()].
 #' @param offset A numeric vector: a known part of the fitted values.
@@ -40,20 +57,19 @@
 #'   n rows, rank p and `m = (n + p + 1) %/% 2`, it gives
 #'   `h = floor(2 * m - n + 2 * (n - m) * alpha)`, as in robustbase.
 #' @param h Whole number from p + 1 to n: the rows to cover. It overrides
-#'   `alpha`.
+#'   `alpha`. With case weights, any number from p + 1 to their total.
 #' @param method String. `"fast"` is a random search, which proves nothing,
-#'   except that an unweighted model with only an intercept is solved exactly.
+#'   except that a model with only an intercept, and no precision weights, is
+#'   solved exactly.
 #' @param eps,eps_quantile Numbers: the tolerances of `method = "approx"`.
-#' @param weight_type String: what `weights` mean. Only `"precision"` is
-#'   available.
+#' @param weight_type String: what `weights` mean, `"precision"` or `"case"`.
 #' @param reweight String: `"iterated"`, `"classic"` or `"none"`; see below.
 #' @param control A list from [trim_control()].
 #' @return A list of class `"trimreg"`. Read it with [coef()][coef.trimreg],
 #'   `fitted()`, `residuals()`, `sigma()` and [is_outlier()]. It also holds:
 #'   \describe{
-#'     \item{`h`}{the number of rows covered.}
-#'     \item{`objective`}{the sum of the `h` smallest (weighted) squared
-#'       residuals of the raw fit.}
+#'     \item{`h`}{the number of rows covered, or their case weight.}
+#'     \item{`objective`}{the criterion at the raw fit, in the data's units.}
 #'     \item{`lower_bound`}{a proved bound on the least possible objective, or
 #'       `NA`.}
 #'     \item{`optimal`}{`TRUE` only if that bound meets the objective.}
@@ -62,6 +78,9 @@
 #' Rousseeuw, P. J. and Van Driessen, K. (2006) Computing LTS regression for
 #' large data sets. *Data Mining and Knowledge Discovery* 12, 29--45.
 #'
+#' Mount, D. M., Netanyahu, N. S., Piatko, C. D., Silverman, R. and Wu, A. Y.
+#' (2007) On the least trimmed squares estimator. Preprint.
+#'
 #' Olive, D. J. and Hawkins, D. M. (2008) The breakdown of breakdown. Preprint.
 #' @seealso [trim_fit()] for a design matrix.
 #' @examples
@@ -69,6 +88,13 @@
 #' fit
 #' coef(fit, raw = TRUE)
 #' which(is_outlier(fit))
+#'
+#' lta(stack.loss ~ ., stackloss)$objective
+#' lms(stack.loss ~ ., stackloss)$objective
+#'
+#' # A table of counts, fitted without expanding it.
+#' counts <- aggregate(list(n = rep(1, 50)), round(cars / 4), sum)
+#' lts(dist ~ speed, counts, weights = n, weight_type = "case")
 #' @export
 lts <- function(formula, data, subset, weights, na.action, offset, contrasts = NULL,
                 alpha = 0.5, h = NULL, method = c("fast", "exact", "approx"),
@@ -80,18 +106,44 @@ lts <- function(formula, data, subset, weights, na.action, offset, contrasts = N
   fit_trimmed(formula_design(match.call(), formula, data, contrasts, parent.frame()), request)
 }
 
+#' @rdname lts
+#' @export
+lta <- function(formula, data, subset, weights, na.action, offset, contrasts = NULL,
+                alpha = 0.5, h = NULL, method = c("fast", "exact", "approx"),
+                eps = 0.01, eps_quantile = 0, weight_type = c("precision", "case"),
+                reweight = c("iterated", "classic", "none"), control = trim_control()) {
+  request <- trim_request(
+    "lta", alpha, h, method, eps, eps_quantile, weight_type, reweight, control
+  )
+  fit_trimmed(formula_design(match.call(), formula, data, contrasts, parent.frame()), request)
+}
+
+#' @rdname lts
+#' @export
+lms <- function(formula, data, subset, weights, na.action, offset, contrasts = NULL,
+                alpha = 0.5, h = NULL, method = c("fast", "exact", "approx"),
+                eps = 0.01, eps_quantile = 0, weight_type = c("precision", "case"),
+                reweight = c("iterated", "classic", "none"), control = trim_control()) {
+  request <- trim_request(
+    "lms", alpha, h, method, eps, eps_quantile, weight_type, reweight, control
+  )
+  fit_trimmed(formula_design(match.call(), formula, data, contrasts, parent.frame()), request)
+}
+
 #' Trimmed fit from a design matrix
 #'
-#' The counterpart of [lm.fit()]: the same fit as [lts()], without a formula.
+#' The counterpart of [lm.fit()]: the same fit as [lts()], [lta()] or [lms()],
+#' without a formula.
 #'
 #' @param x A numeric matrix. Include a column of ones for an intercept.
 #' @param y A numeric vector, with one value for each row of `x`.
-#' @param criterion String: what to minimise. Only `"lts"` is available.
+#' @param criterion String: what to minimise, `"lts"`, `"lta"` or `"lms"`.
 #' @param weights,offset Numeric vectors like `y`, or `NULL`; see [lts()].
 #' @inheritParams lts
 #' @return A list of class `"trimreg"`; see [lts()].
 #' @examples
 #' trim_fit(cbind(1, stack.x), stack.loss)
+#' trim_fit(cbind(1, stack.x), stack.loss, "lms")
 #' @export
 trim_fit <- function(x, y, criterion = c("lts", "lta", "lms"), weights = NULL, offset = NULL,
                      alpha = 0.5, h = NULL, method = c("fast", "exact", "approx"),

@@ -2,9 +2,47 @@
 % Please edit documentation in R/lts.R
 \name{lts}
 \alias{lts}
-\title{Least trimmed squares}
+\alias{lta}
+\alias{lms}
+\title{Least trimmed squares, least trimmed absolute values and least median of squares}
 \usage{
 lts(
+  formula,
+  data,
+  subset,
+  weights,
+  na.action,
+  offset,
+  contrasts = NULL,
+  alpha = 0.5,
+  h = NULL,
+  method = c("fast", "exact", "approx"),
+  eps = 0.01,
+  eps_quantile = 0,
+  weight_type = c("precision", "case"),
+  reweight = c("iterated", "classic", "none"),
+  control = trim_control()
+)
+
+lta(
+  formula,
+  data,
+  subset,
+  weights,
+  na.action,
+  offset,
+  contrasts = NULL,
+  alpha = 0.5,
+  h = NULL,
+  method = c("fast", "exact", "approx"),
+  eps = 0.01,
+  eps_quantile = 0,
+  weight_type = c("precision", "case"),
+  reweight = c("iterated", "classic", "none"),
+  control = trim_control()
+)
+
+lms(
   formula,
   data,
   subset,
@@ -29,8 +67,7 @@ lts(
 
 \item{subset}{A vector that picks the rows to use, evaluated in \code{data}.}
 
-\item{weights}{A numeric vector of precision weights, evaluated in \code{data}.
-Each squared residual is multiplied by its weight before it is ranked. A
+\item{weights}{A numeric vector, evaluated in \code{data}; see the section below. A
 weight of 0 is the same as leaving the row out.}
 
 \item{na.action}{A function that deals with \code{NA}s, such as \code{\link[=na.exclude]{na.exclude()}}.}
@@ -44,15 +81,15 @@ n rows, rank p and \code{m = (n + p + 1) \%/\% 2}, it gives
 \code{h = floor(2 * m - n + 2 * (n - m) * alpha)}, as in robustbase.}
 
 \item{h}{Whole number from p + 1 to n: the rows to cover. It overrides
-\code{alpha}.}
+\code{alpha}. With case weights, any number from p + 1 to their total.}
 
 \item{method}{String. \code{"fast"} is a random search, which proves nothing,
-except that an unweighted model with only an intercept is solved exactly.}
+except that a model with only an intercept, and no precision weights, is
+solved exactly.}
 
 \item{eps, eps_quantile}{Numbers: the tolerances of \code{method = "approx"}.}
 
-\item{weight_type}{String: what \code{weights} mean. Only \code{"precision"} is
-available.}
+\item{weight_type}{String: what \code{weights} mean, \code{"precision"} or \code{"case"}.}
 
 \item{reweight}{String: \code{"iterated"}, \code{"classic"} or \code{"none"}; see below.}
 
@@ -62,9 +99,8 @@ available.}
 A list of class \code{"trimreg"}. Read it with \link[=coef.trimreg]{coef()},
 \code{fitted()}, \code{residuals()}, \code{sigma()} and \code{\link[=is_outlier]{is_outlier()}}. It also holds:
 \describe{
-\item{\code{h}}{the number of rows covered.}
-\item{\code{objective}}{the sum of the \code{h} smallest (weighted) squared
-residuals of the raw fit.}
+\item{\code{h}}{the number of rows covered, or their case weight.}
+\item{\code{objective}}{the criterion at the raw fit, in the data's units.}
 \item{\code{lower_bound}}{a proved bound on the least possible objective, or
 \code{NA}.}
 \item{\code{optimal}}{\code{TRUE} only if that bound meets the objective.}
@@ -72,14 +108,35 @@ residuals of the raw fit.}
 }
 \description{
 Fits a linear model by minimising the sum of the \code{h} smallest squared
-residuals, so that up to half the rows can be wrong without harm. That \emph{raw}
-fit then decides which rows to keep, and the \emph{final} fit is least squares on
-those.
+residuals (\code{lts()}), the sum of the \code{h} smallest absolute residuals (\code{lta()})
+or the \code{h}-th smallest squared residual (\code{lms()}), so that up to half the
+rows can be wrong without harm. That \emph{raw} fit then decides which rows to
+keep, and the \emph{final} fit is least squares on those.
 }
+\details{
+Prefer \code{lts()} unless you need one of the other criteria: its search is the
+quickest, and in large samples the raw LMS fit is much less precise.
+}
+\section{Weights}{
+
+A \emph{precision} weight w says that a row's error has variance proportional to
+1 / w. In every criterion, its residual is multiplied by \code{sqrt(w)}.
+
+A \emph{case} weight says how many observations a row stands for. The total weight
+takes the place of n, \code{h} is a weight, and the last row covered may be
+covered in part. Weights may be fractional, but they are counts and not
+shares: their total must be at least p + 1, and at most 1e100.
+
+Whole case weights pose the same problem as repeated rows, with the same
+standard errors, at the cost of the distinct rows alone. As with two seeds,
+two random searches of a large problem may end at slightly different fits.
+}
+
 \section{Reweighting}{
 
-The raw scale is the root mean of the covered squares, with factors that make
-it right for normal errors in large and small samples.
+The raw scale is the root mean of the covered squares (LTS), the mean of the
+covered absolute residuals (LTA) or the largest of them (LMS), with factors
+that make it right for normal errors in large and small samples.
 \itemize{
 \item \code{"iterated"} keeps the rows within 2 raw scales. It then repeats two steps
 until nothing changes: least squares on the kept rows, and keeping every
@@ -108,10 +165,20 @@ fit <- lts(stack.loss ~ ., stackloss)
 fit
 coef(fit, raw = TRUE)
 which(is_outlier(fit))
+
+lta(stack.loss ~ ., stackloss)$objective
+lms(stack.loss ~ ., stackloss)$objective
+
+# A table of counts, fitted without expanding it.
+counts <- aggregate(list(n = rep(1, 50)), round(cars / 4), sum)
+lts(dist ~ speed, counts, weights = n, weight_type = "case")
 }
 \references{
 Rousseeuw, P. J. and Van Driessen, K. (2006) Computing LTS regression for
 large data sets. \emph{Data Mining and Knowledge Discovery} 12, 29--45.
+
+Mount, D. M., Netanyahu, N. S., Piatko, C. D., Silverman, R. and Wu, A. Y.
+(2007) On the least trimmed squares estimator. Preprint.
 
 Olive, D. J. and Hawkins, D. M. (2008) The breakdown of breakdown. Preprint.
 }

@@ -25,7 +25,7 @@ trim_fit(
 
 \item{y}{A numeric vector, with one value for each row of \code{x}.}
 
-\item{criterion}{String: what to minimise. Only \code{"lts"} is available.}
+\item{criterion}{String: what to minimise, \code{"lts"}, \code{"lta"} or \code{"lms"}.}
 
 \item{weights, offset}{Numeric vectors like \code{y}, or \code{NULL}; see \code{\link[=lts]{lts()}}.}
 
@@ -34,15 +34,15 @@ n rows, rank p and \code{m = (n + p + 1) \%/\% 2}, it gives
 \code{h = floor(2 * m - n + 2 * (n - m) * alpha)}, as in robustbase.}
 
 \item{h}{Whole number from p + 1 to n: the rows to cover. It overrides
-\code{alpha}.}
+\code{alpha}. With case weights, any number from p + 1 to their total.}
 
 \item{method}{String. \code{"fast"} is a random search, which proves nothing,
-except that an unweighted model with only an intercept is solved exactly.}
+except that a model with only an intercept, and no precision weights, is
+solved exactly.}
 
 \item{eps, eps_quantile}{Numbers: the tolerances of \code{method = "approx"}.}
 
-\item{weight_type}{String: what \code{weights} mean. Only \code{"precision"} is
-available.}
+\item{weight_type}{String: what \code{weights} mean, \code{"precision"} or \code{"case"}.}
 
 \item{reweight}{String: \code{"iterated"}, \code{"classic"} or \code{"none"}; see below.}
 
@@ -52,8 +52,10 @@ available.}
 A list of class \code{"trimreg"}; see \code{\link[=lts]{lts()}}.
 }
 \description{
-The counterpart of \code{\link[=lm.fit]{lm.fit()}}: the same fit as \code{\link[=lts]{lts()}}, without a formula.
+The counterpart of \code{\link[=lm.fit]{lm.fit()}}: the same fit as \code{\link[=lts]{lts()}}, \code{\link[=lta]{lta()}} or \code{\link[=lms]{lms()}},
+without a formula.
 }
 \examples{
 trim_fit(cbind(1, stack.x), stack.loss)
+trim_fit(cbind(1, stack.x), stack.loss, "lms")
 }

@@ -46,9 +46,16 @@ Engine make_engine(const Rcpp::List& settings) {
 Dataset as_dataset(const Rcpp::List& data) {
   SEXP x = data["x"];
   SEXP y = data["y"];
-  SEXP weights = data["weights"];
-  return {REAL_RO(x), REAL_RO(y), weights == R_NilValue ? nullptr : REAL_RO(weights),
-          static_cast<std::size_t>(Rf_nrows(x)), static_cast<std::size_t>(Rf_ncols(x))};
+  const auto optional = [&data](const char* name) -> const double* {
+    SEXP values = data.containsElementNamed(name) ? data[name] : R_NilValue;
+    return values == R_NilValue ? nullptr : REAL_RO(values);
+  };
+  return {REAL_RO(x),
+          REAL_RO(y),
+          optional("weights"),
+          static_cast<std::size_t>(Rf_nrows(x)),
+          static_cast<std::size_t>(Rf_ncols(x)),
+          optional("case_weights")};
 }
 
 Rcpp::List as_list(const UserFit& fit) {

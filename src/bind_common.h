@@ -13,7 +13,8 @@ namespace trimreg {
 // From the list that R's engine_settings() makes.
 Engine make_engine(const Rcpp::List& settings);
 
-// From a list with the matrix `x`, `y`, and `weights` or NULL, all of them doubles.
+// From a list with the matrix `x`, `y`, and perhaps `weights` or `case_weights`, all of them
+// doubles.
 Dataset as_dataset(const Rcpp::List& data);
 
 Rcpp::List as_list(const UserFit& fit);

@@ -14,9 +14,17 @@ Reweighting as_reweighting(const std::string& name) {
   return name == "classic" ? Reweighting::kClassic : Reweighting::kNone;
 }
 
+Criterion as_criterion(const std::string& name) {
+  if (name == "lts") {
+    return Criterion::kLts;
+  }
+  return name == "lta" ? Criterion::kLta : Criterion::kLms;
+}
+
 FitOptions as_fit_options(const Rcpp::List& plan) {
   FitOptions options;
-  options.covered = Rcpp::as<std::size_t>(plan["h"]);
+  options.trimming = {as_criterion(Rcpp::as<std::string>(plan["criterion"])),
+                      Rcpp::as<double>(plan["h"])};
   options.scale_factor = Rcpp::as<double>(plan["scale_factor"]);
   options.search.starts = Rcpp::as<std::size_t>(plan["starts"]);
   options.search.steps = Rcpp::as<int>(plan["steps"]);
@@ -47,7 +55,7 @@ Rcpp::List cpp_fit_trimmed(const Rcpp::List& data, const Rcpp::Function& make_pl
   Rcpp::LogicalVector outlier(Rcpp::no_init(static_cast<R_xlen_t>(fit.kept.size())));
   std::transform(fit.kept.begin(), fit.kept.end(), outlier.begin(), std::logical_not<>());
   return Rcpp::List::create(
-      Named("h") = static_cast<int>(options.covered),
+      Named("h") = options.trimming.covered,
       Named("kept_columns") = trimreg::as_positions(problem.kept_columns()),
       Named("centres") = problem.centres(), Named("raw") = trimreg::as_list(fit.raw),
       Named("objective") = fit.objective, Named("lower_bound") = fit.lower_bound.value_or(NA_REAL),

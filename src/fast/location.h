@@ -8,8 +8,9 @@ namespace trimreg {
 // Whether the only predictor is the same on every row that can be covered.
 bool is_location_problem(TableView table);
 
-// The exact optimum of such a problem: the mean of the best window of the sorted response.
-Candidate best_location(TableView table, std::size_t covered, Engine& engine);
+// The exact optimum of such a problem: the mean, median or midpoint of the best window of the
+// sorted response.
+Candidate best_location(TableView table, Trimming trimming, Engine& engine);
 
 }  // namespace trimreg
 

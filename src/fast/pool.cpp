@@ -5,6 +5,8 @@
 #include <cstring>
 #include <utility>
 
+#include "fast/sample.h"
+
 namespace trimreg {
 namespace {
 
@@ -74,6 +76,10 @@ void Pool::for_each_vector(double work_per_fit, Engine& engine, const Kernel& ke
 Pool Pool::elemental(TableView table, std::size_t first, std::size_t count, Random random,
                      Engine& engine) {
   const std::size_t p = table.predictors;
+  if (table.weights != nullptr) {
+    const Table drawn = rows_to_draw(table, random.stream(~first), engine);
+    return elemental(drawn.view(), first, count, random, engine);
+  }
   Pool pool(p);
   pool.coefs_.resize(count * p);
   pool.costs_.resize(count, kInfinity);
@@ -132,18 +138,18 @@ void Pool::step(TableView table, LaneSteps plan, Engine& engine) {
                   });
 }
 
-void Pool::converge(TableView table, std::size_t covered, Engine& engine) {
+void Pool::converge(TableView table, Trimming trimming, Engine& engine) {
   engine.for_each(size(), 10 * step_work(table.rows, predictors_), [&](std::size_t k) {
-    const Candidate fit = concentrate(table, covered, at(k).coef, engine);
+    const Candidate fit = concentrate(table, trimming, at(k).coef, engine);
     std::copy(fit.coef.begin(), fit.coef.end(), coefs_.data() + k * predictors_);
     costs_[k] = fit.cost;
   });
 }
 
-void Pool::evaluate(TableView table, std::size_t covered, Engine& engine) {
+void Pool::evaluate(TableView table, Trimming trimming, Engine& engine) {
   engine.for_each(
       size(), static_cast<double>(8 * table.rows * (predictors_ + 4)),
-      [&](std::size_t k) { costs_[k] = trimmed_cost(table, covered, at(k).coef, engine); });
+      [&](std::size_t k) { costs_[k] = trimmed_cost(table, trimming, at(k).coef, engine); });
 }
 
 }  // namespace trimreg

@@ -27,9 +27,9 @@ class Pool {
   // Takes C-steps from every fit, one fit to a vector lane.
   void step(TableView table, LaneSteps plan, Engine& engine);
   // Takes every fit to its fixed point.
-  void converge(TableView table, std::size_t covered, Engine& engine);
+  void converge(TableView table, Trimming trimming, Engine& engine);
   // Prices every fit as it stands.
-  void evaluate(TableView table, std::size_t covered, Engine& engine);
+  void evaluate(TableView table, Trimming trimming, Engine& engine);
 
  private:
   template <class Kernel>

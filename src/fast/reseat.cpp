@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "fast/search.h"
+#include "kernels/selection.h"
 #include "linalg/decompositions.h"
 #include "trimmed/span.h"
 
@@ -34,11 +35,16 @@ bool reseat_level(TableView table, const RowList& members, const std::vector<Vec
   constexpr std::size_t kStarts = 64;
   const std::size_t size = members.size();
   const std::size_t free = directions.size();
-  if (free == 0 || size <= free + 1) {
+  const Table rows(table, members);
+  const double weight = total_weight(rows.view());
+  const auto effects = static_cast<double>(free);
+  if (free == 0 || weight <= effects + 1) {
     return false;
   }
-  const Table rows(table, members);
-  Table own(size, free);
+  Table own(size, free, table.weights != nullptr);
+  if (table.weights != nullptr) {
+    std::copy_n(rows.view().weights, size, own.weights());
+  }
   compute_residuals(rows.view(), coef, own.response(), engine);
   for (std::size_t k = 0; k < free; ++k) {
     engine.kernels().subtract_fit(rows.view(), nullptr, directions[k].data(), table.predictors,
@@ -47,13 +53,14 @@ bool reseat_level(TableView table, const RowList& members, const std::vector<Vec
   }
   SearchOptions options;
   options.starts = kStarts;
-  const Vector move = fast_search(own.view(), (size + free + 1) / 2, options, engine).best.coef;
+  const Trimming majority{Criterion::kLts, std::floor((weight + effects + 1) / 2)};
+  const Vector move = fast_search(own.view(), majority, options, engine).best.coef;
 
   const auto inliers = [&](const double* residuals) {
-    return engine.kernels().count_at_most({residuals, size, true}, cutoff);
+    return tally({residuals, size, true}, own.view().weights, cutoff, engine).weight;
   };
-  const std::size_t before = inliers(own.response());
-  if (before > free && inliers(residuals_of(own.view(), move, engine).data()) <= before) {
+  const double before = inliers(own.response());
+  if (before > effects && inliers(residuals_of(own.view(), move, engine).data()) <= before) {
     return false;
   }
   for (std::size_t k = 0; k < free; ++k) {
@@ -63,10 +70,12 @@ bool reseat_level(TableView table, const RowList& members, const std::vector<Vec
 }
 
 // The rows of each level, for the levels where at most half are within the cutoff.
-std::vector<RowList> doubtful_levels(const Factor& factor, const Buffer& residuals, double cutoff) {
-  std::vector<std::ptrdiff_t> majority(factor.levels);
+std::vector<RowList> doubtful_levels(TableView table, const Factor& factor, const Buffer& residuals,
+                                     double cutoff) {
+  Vector majority(factor.levels);
   for (std::size_t i = 0; i < factor.level_of_row.size(); ++i) {
-    majority[factor.level_of_row[i]] += 2 * static_cast<int>(std::fabs(residuals[i]) <= cutoff) - 1;
+    majority[factor.level_of_row[i]] +=
+        table.weight(i) * (2 * static_cast<int>(std::fabs(residuals[i]) <= cutoff) - 1);
   }
   std::vector<RowList> members(factor.levels);
   for (std::size_t i = 0; i < factor.level_of_row.size(); ++i) {
@@ -87,9 +96,9 @@ Vector reseat_levels(TableView table, const std::vector<Factor>& factors, Vector
   for (std::size_t sweep = 0; sweep < sweeps && std::exchange(moved, false); ++sweep) {
     for (const Factor& factor : factors) {
       const std::vector<RowList> doubtful =
-          doubtful_levels(factor, residuals_of(table, coef, engine), cutoff);
+          doubtful_levels(table, factor, residuals_of(table, coef, engine), cutoff);
       for (std::size_t level = 0; level < factor.levels; ++level) {
-        if (doubtful[level].size() > 2) {
+        if (doubtful[level].size() > (table.weights != nullptr ? 0 : 2)) {
           moved |= reseat_level(table, doubtful[level],
                                 own_directions(table, factor, level, engine), cutoff, coef, engine);
         }

@@ -1,42 +1,38 @@
 #ifndef TRIMREG_FAST_SAMPLE_H
 #define TRIMREG_FAST_SAMPLE_H
 
-#include <algorithm>
-#include <utility>
+#include <optional>
 
-#include "trimmed/span.h"
+#include "trimmed/criterion.h"
+#include "trimmed/table.h"
 
 namespace trimreg {
 
-// Some of a table's rows, with the same share of them to be covered.
+// Some of a table's rows, with the same share of them to be covered. Rows are drawn in proportion
+// to their case weights, and then count once for each draw.
 class Sample {
  public:
   enum class Rank { kAny, kFull };
 
   // The whole table, uncopied, where `size` is most of it.
-  Sample(TableView whole, std::size_t covered, std::size_t size, Random random, Rank rank,
-         Engine& engine)
-      : view_(whole), covered_(covered) {
-    if (size + size / 2 >= whole.rows) {
-      return;
-    }
-    RowList rows = sample_rows(whole.rows, size, random);
-    if (rank == Rank::kFull) {
-      rows = span_rows(whole, std::move(rows), {}, engine).rows;
-    }
-    copy_ = Table(whole, rows);
-    view_ = copy_.view();
-    covered_ = std::max(whole.predictors + 1, covered * rows.size() / whole.rows);
-  }
+  Sample(TableView whole, Trimming trimming, std::size_t size, Random random, Rank rank,
+         Engine& engine);
 
   [[nodiscard]] TableView table() const { return view_; }
-  [[nodiscard]] std::size_t covered() const { return covered_; }
+  [[nodiscard]] Trimming trimming() const { return trimming_; }
 
  private:
   Table copy_;
   TableView view_;
-  std::size_t covered_;
+  Trimming trimming_;
 };
+
+// Unweighted rows of full rank, in which a uniform draw favours a weighted table's heavy rows.
+Table rows_to_draw(TableView weighted, Random random, Engine& engine);
+
+// The table with each run of equal rows as one weighted row, unless that saves little. It is less
+// work, and repeated rows then get the very search that their counts would get as case weights.
+std::optional<Table> merge_repeats(TableView table);
 
 }  // namespace trimreg
 

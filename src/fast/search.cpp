@@ -6,9 +6,10 @@
 #include <utility>
 
 #include "fast/location.h"
+#include "fast/nearby.h"
 #include "fast/pool.h"
 #include "fast/sample.h"
-#include "kernels/selection.h"
+#include "trimmed/cover.h"
 #include "trimmed/subset_fit.h"
 
 namespace trimreg {
@@ -32,9 +33,9 @@ constexpr int kPlannedSteps = 8;  // for the starts that are not random
 
 class Search {
  public:
-  Search(TableView table, std::size_t covered, const SearchOptions& options, Engine& engine)
+  Search(TableView table, Trimming trimming, const SearchOptions& options, Engine& engine)
       : table_(table),
-        covered_(covered),
+        trimming_(trimming),
         options_(options),
         engine_(engine),
         first_size_(std::max<std::size_t>(160, 8 * table.predictors)) {}
@@ -43,7 +44,7 @@ class Search {
     Pool leaders = empty_pool();
     const std::size_t used = for_each_batch([&](std::size_t first, std::size_t count) {
       Pool pool = Pool::elemental(table_, first, count, options_.random.stream(kStarts), engine_);
-      pool.evaluate(table_, covered_, engine_);
+      pool.evaluate(table_, trimming_, engine_);
       leaders.add(pool.best());
     });
     return {leaders.best(), false, used};
@@ -59,33 +60,36 @@ class Search {
       Pool pool = first_round(first, count);
       for (std::size_t k = 0; k < kRounds.size(); ++k) {
         pool.keep_best(kRounds[k].fits);
-        play(pool, samples[k], kRounds[k].steps, kRounds[k].slack);
+        play(pool, samples[k], trimming_.criterion, kRounds[k].steps, kRounds[k].slack);
       }
       leaders.add(pool);
       leaders.keep_best(kFinalists);
     });
 
     // Random starts alone give no breakdown guarantee and no consistency (Olive and Hawkins).
-    const std::array<Candidate, 2> anchors{least_squares(),
-                                           c_step(table_, covered_, zero(), engine_)};
+    const std::array<Candidate, 2> anchors{
+        least_squares(), c_step(table_, {Criterion::kLts, trimming_.covered}, zero(), engine_)};
     Pool planned = empty_pool();
     planned.add(anchors[0]);
     planned.add(anchors[1]);
     planned.add(central_fit(samples.back()));
-    play(planned, samples.back(), kPlannedSteps, 0.01);
+    play(planned, samples.back(), Criterion::kLts, kPlannedSteps, 0.01);
+    if (trimming_.criterion != Criterion::kLts) {
+      play(planned, samples.back(), trimming_.criterion, kRounds.back().steps, 0);
+    }
     leaders.add(planned);
     leaders.keep_best(kFinalists);
 
     Candidate best = converge(std::move(leaders), samples.back().table().rows);
     for (const Candidate& anchor : anchors) {
-      if (!(trimmed_cost(table_, covered_, anchor.coef, engine_) >= best.cost)) {
-        Candidate rival = concentrate(table_, covered_, anchor.coef, engine_);
-        if (rival.cost < best.cost) {
-          best = std::move(rival);
-        }
+      if (!(trimmed_cost(table_, trimming_, anchor.coef, engine_) >= best.cost)) {
+        Candidate rival = concentrate(table_, trimming_, anchor.coef, engine_);
+        keep_cheaper(best, std::move(rival));
       }
     }
-    return {settle(table_, covered_, restart_nearby(std::move(best)), engine_), false, used};
+    best =
+        search_nearby(table_, trimming_, std::move(best), options_.random.stream(kJolts), engine_);
+    return {settle(table_, trimming_, std::move(best), engine_), false, used};
   }
 
  private:
@@ -107,16 +111,22 @@ class Search {
 
   Sample later_sample(std::size_t size) {
     return {table_,
-            covered_,
+            trimming_,
             size,
             options_.random.stream(kLaterSamples).stream(size),
             Sample::Rank::kAny,
             engine_};
   }
 
-  void play(Pool& pool, const Sample& sample, int steps, double slack) {
-    const auto rows = static_cast<std::size_t>(slack * static_cast<double>(sample.covered()));
-    pool.step(sample.table(), {sample.covered(), rows, steps}, engine_);
+  void play(Pool& pool, const Sample& sample, Criterion criterion, int steps, double slack) {
+    LaneSteps plan{criterion, sample.trimming().covered, 0, steps};
+    plan.slack = std::floor(slack * plan.covered);
+    if (criterion != Criterion::kLts) {
+      plan.steps *= 3;
+      plan.first_width = 0.6;
+      plan.last_width = 0.15;
+    }
+    pool.step(sample.table(), plan, engine_);
   }
 
   // Starts are spread over several samples, as any one may be mostly outliers.
@@ -129,12 +139,12 @@ class Search {
       const std::size_t begin = first + count * group / groups;
       const std::size_t end = first + count * (group + 1) / groups;
       const Sample sample(
-          table_, covered_,
+          table_, trimming_,
           groups == 1 ? std::max(first_size_, std::min(table_.rows, 2 * first_size_)) : first_size_,
           options_.random.stream(kFirstSamples).stream(begin), Sample::Rank::kFull, engine_);
       pools[group] = Pool::elemental(sample.table(), begin, end - begin,
                                      options_.random.stream(kStarts), engine_);
-      play(pools[group], sample, options_.steps, kFirstSlack);
+      play(pools[group], sample, Criterion::kLts, options_.steps, kFirstSlack);
       pools[group].keep_best(kRounds.front().fits / groups);
     });
     Pool pool = empty_pool();
@@ -163,9 +173,9 @@ class Search {
         distances[i] += rows.column(j)[i] * rows.column(j)[i];
       }
     }
-    const double limit = cover_smallest(distances.data(), rows.rows, sample.covered(), engine_);
-    RowMask nearest = rows_within(distances.data(), rows.rows, limit);
-    return {fit_subset(rows, nearest, zero(), engine_).coef};
+    const Cover cover = cover_nearest(rows, sample.trimming(), distances.data(), engine_);
+    RowMask nearest = rows_within(distances.data(), rows.rows, cover.limit);
+    return {fit_subset(cover.table, nearest, zero(), engine_).coef};
   }
 
   // Takes the leaders to their fixed points on ever more rows, and ever fewer of them.
@@ -175,53 +185,22 @@ class Search {
     for (;;) {
       engine_.report({"Concentrating", 0.6});
       const Sample sample = later_sample(size *= kGrowth);
-      leaders.converge(sample.table(), sample.covered(), engine_);
+      leaders.converge(sample.table(), sample.trimming(), engine_);
       if (sample.table().rows == table_.rows) {
         return leaders.best();
       }
       leaders.keep_best(size < kRowsForSeveral ? leaders.size() : 1);
-    }
-  }
-
-  // The cost has many shallow minima close together, so restart from small jolts of the best.
-  Candidate restart_nearby(Candidate best) {
-    constexpr std::size_t kMostRows = 3000;
-    constexpr std::size_t kJoltCount = 16;
-    constexpr int kJoltSteps = 6;
-    constexpr double kLargestJolt = 8;
-    constexpr int kMostRounds = 3;
-    if (table_.rows > kMostRows) {
-      return best;
-    }
-    Random random = options_.random.stream(kJolts);
-    for (int round = 0; round < kMostRounds; ++round) {
-      Buffer residuals = residuals_of(table_, best.coef, engine_);
-      const double limit = cover_smallest(residuals.data(), table_.rows, covered_, engine_);
-      RowMask rows = rows_within(residuals.data(), table_.rows, limit);
-      const Matrix spread = fit_subset(table_, rows, best.coef, engine_).inverse_factor;
-      Pool pool = empty_pool();
-      Vector draw = zero();
-      for (std::size_t k = 0; k < kJoltCount; ++k) {
-        std::generate(draw.begin(), draw.end(), [&] { return 2 * random.uniform() - 1; });
-        const double size =
-            kLargestJolt * (0.3 + 0.7 * static_cast<double>(k + 1) / kJoltCount) * limit;
-        Candidate jolted = best;
-        add_scaled(jolted.coef, size, multiply(spread, draw.data()).data());
-        pool.add(jolted);
+      // Concentration alone does not take an LMS fit to the next sample's minimum.
+      if (trimming_.criterion == Criterion::kLms) {
+        leaders.add(search_nearby(sample.table(), sample.trimming(), leaders.best(),
+                                  options_.random.stream(kJolts), engine_));
+        leaders.keep_best(leaders.size() - 1);
       }
-      pool.step(table_, {covered_, 0, kJoltSteps}, engine_);
-      pool.keep_best(2);
-      pool.converge(table_, covered_, engine_);
-      if (!(pool.best().cost < best.cost * (1 - 1e-9))) {
-        break;
-      }
-      best = pool.best();
     }
-    return best;
   }
 
   TableView table_;
-  std::size_t covered_;
+  Trimming trimming_;
   const SearchOptions& options_;
   Engine& engine_;
   std::size_t first_size_;
@@ -229,15 +208,19 @@ class Search {
 
 }  // namespace
 
-SearchResult fast_search(TableView table, std::size_t covered, const SearchOptions& options,
+SearchResult fast_search(TableView table, Trimming trimming, const SearchOptions& options,
                          Engine& engine) {
+  const std::optional<Table> merged = merge_repeats(table);
+  table = merged ? merged->view() : table;
   if (is_location_problem(table)) {
-    return {best_location(table, covered, engine), true, options.starts};
+    return {best_location(table, trimming, engine), true, options.starts};
   }
-  if (table.predictors == 0 || (covered == table.rows && options.steps > 0)) {
-    return {settle(table, covered, {Vector(table.predictors)}, engine), true, options.starts};
+  // With no choice of rows the cost is convex.
+  if (table.predictors == 0 || (trimming.covered >= total_weight(table) && options.steps > 0)) {
+    const bool solved = table.predictors == 0 || trimming.criterion == Criterion::kLts;
+    return {settle(table, trimming, {Vector(table.predictors)}, engine), solved, options.starts};
   }
-  Search search(table, covered, options, engine);
+  Search search(table, trimming, options, engine);
   return options.steps == 0 ? search.resample() : search.run();
 }
 

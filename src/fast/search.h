@@ -17,9 +17,14 @@ struct SearchResult {
   std::size_t starts_used = 0;  // fewer than asked if time ran out
 };
 
-// FAST-LTS, or an exact solution where one is as quick.
-SearchResult fast_search(TableView table, std::size_t covered, const SearchOptions& options,
+// FAST-LTS and its likes for LTA and LMS, or an exact solution where one is as quick.
+SearchResult fast_search(TableView table, Trimming trimming, const SearchOptions& options,
                          Engine& engine);
+
+inline SearchResult fast_search(TableView table, std::size_t covered, const SearchOptions& options,
+                                Engine& engine) {
+  return fast_search(table, lts_of(covered), options, engine);
+}
 
 }  // namespace trimreg
 

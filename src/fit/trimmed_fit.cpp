@@ -1,6 +1,5 @@
 #include "fit/trimmed_fit.h"
 
-#include <cmath>
 #include <utility>
 
 #include "fast/reseat.h"
@@ -15,13 +14,9 @@ struct RawScale {
 
 RawScale scale_of(const Problem& problem, const Candidate& raw, const FitOptions& options,
                   Engine& engine) {
-  const double rounding =
-      rounding_near(problem, static_cast<double>(options.covered), raw.coef, engine);
-  if (is_rounding(raw.cost, options.covered, rounding)) {
-    return {rounding, 0};
-  }
-  return {rounding,
-          options.scale_factor * std::sqrt(raw.cost / static_cast<double>(options.covered))};
+  const double rounding = rounding_near(problem, options.trimming.covered, raw.coef, engine);
+  const double typical = options.trimming.typical_residual(raw.cost);
+  return {rounding, is_rounding(typical, rounding) ? 0 : options.scale_factor * typical};
 }
 
 }  // namespace
@@ -30,7 +25,7 @@ TrimmedFit fit_trimmed(const Problem& problem, const FitOptions& options, Engine
   constexpr int kMostImprovements = 2;
   const TableView table = problem.table();
   const Reweighting kind = options.reweighting.kind;
-  SearchResult search = fast_search(table, options.covered, options.search, engine);
+  SearchResult search = fast_search(table, options.trimming, options.search, engine);
   Candidate& raw = search.best;
   RawScale raw_scale = scale_of(problem, raw, options, engine);
 
@@ -45,11 +40,11 @@ TrimmedFit fit_trimmed(const Problem& problem, const FitOptions& options, Engine
       break;
     }
     // A level seated on its majority is also a good start for a lower cost.
-    Candidate rival = concentrate(table, options.covered, start, engine);
+    Candidate rival = concentrate(table, options.trimming, start, engine);
     if (!(rival.cost < raw.cost * (1 - 1e-9))) {
       break;
     }
-    raw = settle(table, options.covered, std::move(rival), engine);
+    raw = settle(table, options.trimming, std::move(rival), engine);
     raw_scale = scale_of(problem, raw, options, engine);
   }
   Reweighted last = reweight(table, kind == Reweighting::kNone ? raw.coef : start, raw_scale.scale,
@@ -58,7 +53,7 @@ TrimmedFit fit_trimmed(const Problem& problem, const FitOptions& options, Engine
   const double unit = problem.residual_unit();
   TrimmedFit fit;
   fit.raw = problem.to_user(raw.coef);
-  fit.objective = raw_scale.scale == 0 ? 0 : raw.cost * unit * unit;
+  fit.objective = raw_scale.scale == 0 ? 0 : options.trimming.rescaled(raw.cost, unit);
   fit.optimal = search.optimal || raw_scale.scale == 0;
   fit.lower_bound = fit.optimal ? std::optional(fit.objective) : std::nullopt;
   fit.raw_scale = raw_scale.scale * unit;

@@ -9,8 +9,8 @@
 namespace trimreg {
 
 struct FitOptions {
-  std::size_t covered = 0;
-  double scale_factor = 1;  // turns the root mean covered square into a standard deviation
+  Trimming trimming;
+  double scale_factor = 1;  // turns the typical covered residual into a standard deviation
   SearchOptions search;
   ReweightOptions reweighting;
 };

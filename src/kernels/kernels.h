@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "kernels/criterion.h"
 #include "kernels/slab_views.h"
 #include "linalg/matrix.h"
 #include "runtime/context.h"
@@ -52,9 +53,13 @@ struct Tally {
 };
 
 struct LaneSteps {
-  std::size_t covered = 0;
-  std::size_t slack = 0;  // a step may cover this many rows fewer, which saves counting
+  Criterion criterion = Criterion::kLts;
+  double covered = 0;
+  double slack = 0;  // a step may cover this much less, which saves counting
   int steps = 0;
+  // For LTA and LMS: how widely the cost is smoothed, as a share of the threshold.
+  double first_width = 0;
+  double last_width = 0;
 };
 
 // The vector loops, compiled once for each instruction set. "Cross-products" are those of the
@@ -103,7 +108,7 @@ struct Kernels {
 
   // Each lane's fit through rows that it draws at random, skipping dependent ones.
   void (*elemental_fits)(TableView table, Random* streams, double* coefs, Context& context);
-  // Takes C-steps, and gives each lane's trimmed sum of squares.
+  // Takes steps down the criterion, and gives each lane's cost.
   void (*concentrate_lanes)(TableView table, LaneSteps plan, double* coefs, double* costs,
                             Context& context);
 

@@ -13,6 +13,12 @@ struct Candidate {
   double cost = kInfinity;
 };
 
+inline void keep_cheaper(Candidate& best, Candidate rival) {
+  if (rival.cost < best.cost) {
+    best = std::move(rival);
+  }
+}
+
 // The criterion at these coefficients. NaN residuals rank as infinite.
 double trimmed_cost(TableView table, Trimming trimming, const Vector& coef, Engine& engine);
 

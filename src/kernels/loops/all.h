@@ -2,9 +2,9 @@
 #define TRIMREG_KERNELS_LOOPS_ALL_H
 
 #include "kernels/loops/absolute.h"
+#include "kernels/loops/anneal.h"
 #include "kernels/loops/arrays.h"
 #include "kernels/loops/elemental.h"
-#include "kernels/loops/lanes.h"
 #include "kernels/loops/rows.h"
 #include "kernels/loops/slabs.h"
 

@@ -9,6 +9,14 @@ cpp_evaluate_fit <- function(data, centres, slopes, row_names, settings) {
     .Call(`_trimreg_cpp_evaluate_fit`, data, centres, slopes, row_names, settings)
 }
 
+cpp_most_dimensions <- function() {
+    .Call(`_trimreg_cpp_most_dimensions`)
+}
+
+cpp_fit_consensus <- function(points, plan, check_table, settings) {
+    .Call(`_trimreg_cpp_fit_consensus`, points, plan, check_table, settings)
+}
+
 cpp_first_non_finite <- function(values) {
     .Call(`_trimreg_cpp_first_non_finite`, values)
 }

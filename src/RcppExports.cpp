@@ -33,6 +33,28 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_most_dimensions
+int cpp_most_dimensions();
+RcppExport SEXP _trimreg_cpp_most_dimensions() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_most_dimensions());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fit_consensus
+Rcpp::List cpp_fit_consensus(SEXP points, const Rcpp::List& plan, const Rcpp::Function& check_table, const Rcpp::List& settings);
+RcppExport SEXP _trimreg_cpp_fit_consensus(SEXP pointsSEXP, SEXP planSEXP, SEXP check_tableSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type points(pointsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type check_table(check_tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_consensus(points, plan, check_table, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_first_non_finite
 double cpp_first_non_finite(SEXP values);
 RcppExport SEXP _trimreg_cpp_first_non_finite(SEXP valuesSEXP) {
@@ -107,6 +129,8 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_trimreg_cpp_kernel_widths", (DL_FUNC) &_trimreg_cpp_kernel_widths, 0},
     {"_trimreg_cpp_evaluate_fit", (DL_FUNC) &_trimreg_cpp_evaluate_fit, 5},
+    {"_trimreg_cpp_most_dimensions", (DL_FUNC) &_trimreg_cpp_most_dimensions, 0},
+    {"_trimreg_cpp_fit_consensus", (DL_FUNC) &_trimreg_cpp_fit_consensus, 4},
     {"_trimreg_cpp_first_non_finite", (DL_FUNC) &_trimreg_cpp_first_non_finite, 1},
     {"_trimreg_cpp_bind_plain_columns", (DL_FUNC) &_trimreg_cpp_bind_plain_columns, 2},
     {"_trimreg_cpp_fit_resistant", (DL_FUNC) &_trimreg_cpp_fit_resistant, 3},

@@ -1,0 +1,182 @@
+#include "consensus/search.h"
+
+#include <algorithm>
+#include <string>
+
+#include "consensus/lattice.h"
+#include "consensus/levelling.h"
+#include "consensus/region.h"
+#include "consensus/repeats.h"
+
+namespace trimreg {
+namespace {
+
+constexpr std::size_t kFewPoints = 24;  // so few can be paired off at every step
+constexpr double kMostVertexTrials = 20;
+
+class SlabSpace {
+ public:
+  using Node = Region;
+  using Incumbent = Slab;
+
+  SlabSpace(const Cloud& cloud, Leeway leeway, Engine& engine)
+      : cloud_(cloud), leeway_(leeway), wide_rule_(cloud.rule), engine_(engine) {
+    wide_rule_.width += leeway.extra_width;
+  }
+
+  [[nodiscard]] double cutoff(const Slab& best) const { return -enough(best); }
+
+  double expand(Region region, Slab& best, std::vector<Region>& stack) const {
+    const Kernels& kernels = engine_.kernels();
+    double work = pass_work(region);
+    narrow(region, cloud_, kernels);
+    work += pass_work(region);
+    if (const Slab slab = central_slab(region, wide_rule_, kernels); slab.cost < best.cost) {
+      best = slab;
+    }
+
+    const std::optional<std::size_t> slope = slope_to_split(region);
+    const std::size_t first_part = stack.size();
+    double rest = 0;
+    if (-region.bound <= enough(best) || settle(region, !slope, best)) {
+      rest = std::min(-region.bound, enough(best));
+    } else {
+      region.box.radius[*slope] /= 2;
+      const double centre = region.box.centre[*slope];
+      for (const double side : {-1.0, 1.0}) {
+        region.box.centre[*slope] = centre + side * region.box.radius[*slope];
+        rest = std::max(rest, keep_promising(region, enough(best), cloud_, kernels, stack));
+        work += pass_work(region);
+      }
+    }
+    // What was set aside within the leeway still counts towards the bound that is reported.
+    if (rest > best.count()) {
+      stack.emplace_back().bound = -rest;
+    }
+    std::stable_sort(stack.begin() + static_cast<std::ptrdiff_t>(first_part), stack.end(),
+                     [](const Region& a, const Region& b) { return a.bound > b.bound; });
+    return work;
+  }
+
+  [[nodiscard]] Progress progress(const Slab& best, double lower_bound) const {
+    const auto whole = [](double count) { return std::to_string(std::llround(count)); };
+    return {whole(best.count()) + " points, of at most " + whole(-lower_bound),
+            std::min(enough(best) / -lower_bound, 1.0)};
+  }
+
+ private:
+  // A region that can hold no more than this is of no further interest.
+  [[nodiscard]] double enough(const Slab& best) const {
+    const double count = best.count();
+    return std::max(count, std::floor(count / (1 - leeway_.count_share) * (1 - 0x1p-50)));
+  }
+
+  static double pass_work(const Region& region) {
+    constexpr double kOverhead = 2000;
+    return kOverhead +
+           2.0 * static_cast<double>(region.points().size() * region.points().dimensions());
+  }
+
+  // The slope that moves the points most, unless all are down to rounding.
+  [[nodiscard]] std::optional<std::size_t> slope_to_split(const Region& region) const {
+    const Box& box = region.box;
+    const bool tilt_widens = cloud_.rule.distance == Distance::kOrthogonal;
+    double rounding = cloud_.rule.width;
+    for (std::size_t j = 0; j < cloud_.dimensions(); ++j) {
+      rounding += std::fabs(box.centre[j] * region.undecided->pivot[j]);
+    }
+    std::optional<std::size_t> slope;
+    double most = 0;
+    for (std::size_t j = 0; j < cloud_.dimensions(); ++j) {
+      const double radius = box.radius[j];
+      const double extent = cloud_.high[j] - cloud_.low[j] + (tilt_widens ? cloud_.rule.width : 0);
+      double movement =
+          radius * (region.undecided->spread[j] + (tilt_widens ? cloud_.rule.width / 2 : 0));
+      // A box that reaches both ends of a slope has two vertices, even if no point moves.
+      if (cloud_.lattice && radius == 1) {
+        movement = std::max(movement, 0.01);
+      } else if (radius <= 0x1p-52 * std::fabs(box.centre[j]) ||
+                 radius * extent <= 0x1p-53 * rounding) {
+        continue;
+      }
+      if (movement > most) {
+        most = movement;
+        slope = j;
+      }
+    }
+    return slope;
+  }
+
+  // Finishes a region without splitting it, if that is cheap or if it `must`.
+  bool settle(Region& region, bool must, Slab& best) const {
+    const Band& band = region.points();
+    if (!must && band.size() > kFewPoints) {
+      if (region.stalled < static_cast<int>(cloud_.dimensions())) {
+        return false;
+      }
+      region.stalled = 0;
+      if (!could_settle(band.thinned(2 * kFewPoints), region)) {
+        return false;
+      }
+    }
+    const Point& pivot = region.undecided->pivot;
+    Crossings crossings = find_crossings(band, region.box, pivot, kFewPoints);
+    if (!cloud_.lattice) {
+      const std::optional<Point> normal = levelling_normal(band, region.box, pivot, crossings);
+      if (normal || must) {
+        try_normal(normal.value_or(region.box.centre), region, cloud_, best);
+      }
+      return normal || must;
+    }
+    auto vertices = find_vertices(band, region.box, crossings, kMostVertexTrials, engine_);
+    if (!vertices && must) {
+      crossings = find_crossings(band, region.box, pivot, band.size());
+      vertices = find_vertices(band, region.box, crossings, kInfinity, engine_);
+    }
+    if (!vertices) {
+      return false;
+    }
+    for (const Vertex& vertex : *vertices) {
+      try_vertex(vertex, region, cloud_, best);
+    }
+    return true;
+  }
+
+  // A trial on a sample, which spares most sorts of all the points.
+  [[nodiscard]] bool could_settle(const Band& sample, const Region& region) const {
+    const Point& pivot = region.undecided->pivot;
+    const Crossings crossings = find_crossings(sample, region.box, pivot, kFewPoints);
+    return cloud_.lattice ? find_vertices(sample, region.box, crossings, kMostVertexTrials, engine_)
+                                .has_value()
+                          : levelling_normal(sample, region.box, pivot, crossings).has_value();
+  }
+
+  const Cloud& cloud_;
+  Leeway leeway_;
+  SlabRule wide_rule_;
+  Engine& engine_;
+};
+
+std::vector<Region> whole_regions(const Cloud& cloud, Context& context) {
+  const SlabRule& rule = cloud.rule;
+  const bool casts_shadows = cloud.lattice && rule.distance == Distance::kAxis && !rule.closed &&
+                             rule.width == std::floor(rule.width);
+  std::vector<Region> regions(cloud.dimensions());
+  context.for_each(
+      regions.size(), 30.0 * static_cast<double>(cloud.points->size()), [&](std::size_t axis) {
+        regions[axis] = whole_region(cloud, axis,
+                                     casts_shadows ? std::make_shared<const Band>(shadowed_copy(
+                                                         *cloud.points, axis, rule.width, context))
+                                                   : cloud.points);
+      });
+  return regions;
+}
+
+}  // namespace
+
+Proof<Slab> search_slabs(const Cloud& cloud, Leeway leeway, const Slab& first, Engine& engine) {
+  const SlabSpace space(cloud, leeway, engine);
+  return BranchAndBound<SlabSpace>(space, whole_regions(cloud, engine), first, engine).run();
+}
+
+}  // namespace trimreg

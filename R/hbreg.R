@@ -66,7 +66,7 @@
 #' spoilt <- cars
 #' spoilt$dist[seq(1, 50, by = 3)] <- 1e12
 #' hbreg(dist ~ speed, spoilt)
-#' @noRd
+#' @export
 hbreg <- function(formula, data, subset, weights, na.action, offset, contrasts = NULL,
                   method = c("hbreg", "simple", "clts", "mba"), alpha = 0.5, h = NULL,
                   control = trim_control()) {
@@ -112,10 +112,4 @@ new_hbreg <- function(design, used, core, method, control) {
   fit$flagged[if (is.null(used)) TRUE else used] <- !core$kept
   class(fit) <- c("hbreg", class(fit))
   fit
-}
-
-#' @export
-is_outlier.hbreg <- function(fit, ...) {
-  check_no_dots(...)
-  stats::naresid(fit$na.action, fit$flagged)
 }

@@ -166,7 +166,8 @@ ResistantFit fit_resistant(const Problem& problem, const ResistantOptions& optio
                     first_cutoff(Reweighting::kIterated, raw_scale, rounding), engine);
   Reweighted flagged = reweight(table, start, raw_scale, rounding, options.flagging, engine);
   result.kept = std::move(flagged.kept);
-  result.scale = flagged.scale * unit;
+  // Reweighting may find an exact fit that the winner is not.
+  result.scale = (flagged.scale > 0 ? flagged.scale : raw_scale) * unit;
 
   if (winner.source == Source::kLeastSquares) {
     const SubsetFit& plain = contest.least_squares();

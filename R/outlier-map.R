@@ -1,0 +1,64 @@
+# The outlier map's robust distances, cutoffs and regions.
+
+map_regions <- c("regular", "vertical outlier", "good leverage", "bad leverage")
+
+outlier_map <- function(fit, rows) {
+  x <- take_rows(numeric_predictors(fit), rows$used)
+  x <- x[, vapply(seq_len(ncol(x)), function(j) is_continuous(x[, j]), NA), drop = FALSE]
+  repeated <- repeated_rows(seq_len(nrow(x)), rows$counts)
+  map <- robust_distances(if (is.null(rows$counts)) x else x[repeated, , drop = FALSE])
+  if (!is.null(rows$counts)) {
+    map$distances <- map$distances[!duplicated(repeated)]
+  }
+  one_step <- isTRUE(fit[["reweight"]] %in% c("classic", "none"))
+  map$residual_cutoff <-
+    if (one_step) stats::qnorm(0.9875) else stats::qt(stats::pnorm(3), max(fit$df.residual, 1))
+  map
+}
+
+# The variables, not the design matrix, whose products with factors would be mostly zeros.
+numeric_predictors <- function(fit) {
+  if (is.null(fit[["terms"]])) {
+    return(model.matrix(fit))
+  }
+  uses <- attr(fit$terms, "factors")
+  variables <- unclass(model.frame(fit))[if (length(uses) > 0L) which(rowSums(uses) > 0)]
+  variables <- Filter(function(values) !is.factor(values) && is.numeric(unclass(values)), variables)
+  labels <- rep(names(variables), vapply(variables, NCOL, 1L))
+  values <- as.double(unlist(lapply(variables, as.double), use.names = FALSE))
+  matrix(values, length(fit$residuals), dimnames = list(NULL, labels))
+}
+
+is_continuous <- function(values) {
+  length(unique(utils::head(values, 100L))) > 3L || length(unique(values)) > 3L
+}
+
+# A column that makes the scatter singular is left out, the last first.
+robust_distances <- function(x) {
+  left_out <- character()
+  while (ncol(x) > 0L) {
+    if (nrow(x) <= 2L * ncol(x)) {
+      fail("The outlier map needs more than two rows for each continuous predictor.")
+    }
+    scatter <- tryCatch(robust_cov(x), trimreg_singular_scatter = identity)
+    if (inherits(scatter, "robust_cov")) {
+      break
+    }
+    left_out <- c(left_out, colnames(x)[max(scatter$columns)])
+    x <- x[, -max(scatter$columns), drop = FALSE]
+  }
+  list(
+    distances = if (ncol(x) > 0L) unname(scatter$distances) else numeric(nrow(x)),
+    distance_cutoff = sqrt(stats::qchisq(0.975, max(ncol(x), 1L))),
+    note = if (ncol(x) == 0L) {
+      "No continuous predictors."
+    } else if (length(left_out) > 0L) {
+      paste0("Distances leave out ", enumerate(short_text(unique(left_out)), 2L), ".")
+    }
+  )
+}
+
+map_region <- function(standardised, map) {
+  code <- 1L + (abs(standardised) > map$residual_cutoff) + 2L * (map$distances > map$distance_cutoff)
+  structure(code, levels = map_regions, class = "factor")
+}

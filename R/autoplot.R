@@ -25,9 +25,7 @@ autoplot.trimreg <- function(object, which = c("response", "residual"), labels =
 # Facets share their axis titles, so each names its axes in its strip.
 strip_text <- function(panel) {
   axes <- paste(panel$ylab, "against", tolower(panel$xlab))
-  paste(c(panel$main, axes, strwrap(paste(panel$notes, collapse = " "), 50L)[
-    length(panel$notes) > 0L
-  ]), collapse = "\n")
+  paste(c(panel$main, axes, panel$notes), collapse = "\n")
 }
 
 panel_layers <- function(panels) {
@@ -64,7 +62,8 @@ panel_layers <- function(panels) {
 
 panel_scales <- function() {
   by_mark <- function(scale, values) {
-    scale(name = NULL, values = stats::setNames(values, mark_styles$name), breaks = mark_styles$name[-1L])
+    names(values) <- mark_styles$name
+    scale(name = NULL, values = values, breaks = mark_styles$name[-1L])
   }
   list(
     by_mark(ggplot2::scale_colour_manual, mark_styles$colour),

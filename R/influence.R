@@ -2,8 +2,8 @@
 #'
 #' Cook's distance says how far all fitted values move when one row is deleted.
 #' Pena's statistic turns that round: how far one row's fitted value moves as
-#' each row is deleted in turn. Neither needs a refit, and both take time
-#' proportional to \eqn{n p^2}.
+#' each row is deleted in turn. Both take time proportional to
+#' \eqn{n p^2}.
 #'
 #' With scale \eqn{s}, leverages \eqn{h_i}, residuals \eqn{e_i} and \eqn{p}
 #' coefficients, they are
@@ -20,9 +20,10 @@
 #' own residuals, and only approximate a refit. With case weights, the values are
 #' those of one of a row's repeats.
 #'
-#' A row of leverage 1 has a Cook's distance of `NaN`, as in `lm`. In an exact
-#' fit both are 0, except that outliers have infinite Cook's distances. A row of
-#' weight 0 gets `NA`.
+#' A row that alone decides a coefficient, such as a factor's only row of a level,
+#' has a Cook's distance of `NaN`, as in `lm`. A row so far out that its leverage
+#' rounds to 1 is measured by a refit. In an exact fit both are 0, except that
+#' outliers have infinite Cook's distances. A row of weight 0 gets `NA`.
 #'
 #' @param fit A fit of class `"trimreg"`, or one from [lm()].
 #' @param model A fit of class `"trimreg"`.
@@ -83,7 +84,10 @@ fitted_rows <- function(fit) {
 }
 
 take_rows <- function(values, used) {
-  if (is.null(used)) values else if (is.matrix(values)) values[used, , drop = FALSE] else values[used]
+  if (is.null(used)) {
+    return(values)
+  }
+  if (is.matrix(values)) values[used, , drop = FALSE] else values[used]
 }
 
 # 0 where the residuals are only rounding, which grows with the root of the number of rows.
@@ -113,13 +117,34 @@ row_influence <- function(fit, rows) {
     return(list(leverage = none, cook = none, pena = none))
   }
   scaled <- if (rows$scale > 0) rows$residuals / rows$scale else replace(none, !kept, Inf)
-  data <- list(x = model_span(fit, rows), y = replace(scaled, !kept, 0), weights = rows$weights)
-  core <- with_engine(trim_control(), function(settings) {
-    cpp_influence(data, kept, !is.null(rows$counts), settings)
-  })
+  y <- replace(scaled / rows$root_precision, !kept, 0)
+  measure <- function(x) {
+    with_engine(trim_control(), function(settings) {
+      data <- list(x = x, y = y, weights = rows$weights)
+      cpp_influence(data, kept, !is.null(rows$counts), settings)
+    })
+  }
+  x <- model_span(fit, rows)
+  core <- measure(x)
+  if (max(core$leverages) == Inf) {
+    drawn <- draw_in(x)
+    core <- measure(drawn$x)
+    alone <- kept & core$leverages > full_leverage
+    core$deleted[alone] <- core$deleted[alone] * 2^drawn$halvings[alone]
+  }
   leverage <- core$leverages
-  cook <- (scaled / (1 - leverage))^2 * leverage / fit$rank
-  cook[leverage > full_leverage] <- NaN
+  cook <- core$deleted^2 * leverage / fit$rank
   cook[!kept] <- scaled[!kept]^2 / (1 + 1 / leverage[!kept]) / fit$rank
   list(leverage = leverage, cook = cook, pena = core$pena)
+}
+
+# Halves the values whose squares would overflow, all alike as far as that leaves them very far out.
+# The measures have long since reached their limits there. Also gives each row's most `halvings`.
+draw_in <- function(x) {
+  sizes <- apply(x, 2L, function(values) {
+    gaps <- log2(abs(values / 2 - stats::median(values) / 2))
+    gaps - if (any(gaps > -Inf)) stats::quantile(gaps[gaps > -Inf], 0.25, type = 1L) else 0
+  })
+  halvings <- ceiling(pmax(pmin(sizes - 100, max(sizes) - 260), 0))
+  list(x = x / 2^(halvings %/% 2) / 2^((halvings + 1) %/% 2), halvings = apply(halvings, 1L, max))
 }

@@ -33,14 +33,15 @@ is_continuous <- function(values) {
   length(unique(utils::head(values, 100L))) > 3L || length(unique(values)) > 3L
 }
 
-# A column that makes the scatter singular is left out, the last first.
+# Columns that make the scatter singular, or are too many for the rows, are left out, last first.
 robust_distances <- function(x) {
   left_out <- character()
   while (ncol(x) > 0L) {
-    if (nrow(x) <= 2L * ncol(x)) {
-      fail("The outlier map needs more than two rows for each continuous predictor.")
+    scatter <- if (nrow(x) > 2L * ncol(x)) {
+      tryCatch(robust_cov(x), trimreg_singular_scatter = identity)
+    } else {
+      list(columns = ncol(x))
     }
-    scatter <- tryCatch(robust_cov(x), trimreg_singular_scatter = identity)
     if (inherits(scatter, "robust_cov")) {
       break
     }
@@ -50,15 +51,16 @@ robust_distances <- function(x) {
   list(
     distances = if (ncol(x) > 0L) unname(scatter$distances) else numeric(nrow(x)),
     distance_cutoff = sqrt(stats::qchisq(0.975, max(ncol(x), 1L))),
-    note = if (ncol(x) == 0L) {
-      "No continuous predictors."
-    } else if (length(left_out) > 0L) {
+    note = if (length(left_out) > 0L) {
       paste0("Distances leave out ", enumerate(short_text(unique(left_out)), 2L), ".")
+    } else if (ncol(x) == 0L) {
+      "No continuous predictors."
     }
   )
 }
 
 map_region <- function(standardised, map) {
-  code <- 1L + (abs(standardised) > map$residual_cutoff) + 2L * (map$distances > map$distance_cutoff)
+  far <- map$distances > map$distance_cutoff
+  code <- 1L + (abs(standardised) > map$residual_cutoff) + 2L * far
   structure(code, levels = map_regions, class = "factor")
 }

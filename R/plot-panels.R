@@ -4,8 +4,8 @@
 # Okabe and Ito's colours. Shapes tell the marks apart without them. Later marks are drawn on top.
 mark_styles <- data.frame(
   name = c("Row", "Cook", "Pena", "Flagged"),
-  shape = c(16, 0, 2, 16),
-  size = c(0.75, 1.6, 1.3, 0.9),
+  shape = c(16, 0, 2, 18),
+  size = c(0.75, 1.6, 1.3, 1.15),
   colour = c("#737373", "#0072B2", "#009E73", "#D55E00")
 )
 
@@ -18,21 +18,13 @@ build_panel <- function(diagnosis, kind, labels, settings = list()) {
   core <- panel[["core"]] %or% !rows$outlier
   x <- place_on_axis(panel$x, core, panel$x_room, panel$xlim, panel$x_margin %or% 0.04)
   y <- place_on_axis(panel$y, core, panel$y_room, panel$ylim, 0.04)
-  marks <- list(Flagged = rows$outlier)
-  if (kind %in% c("response", "residual")) {
-    marks <- c(list(Cook = rows$high_cook, Pena = rows$high_pena), marks)
-  }
   shown <- !is.na(x$share) & !is.na(y$share)
   binned <- nrow(rows) > most_unbinned_rows
-  bins <- bin_rows(x, y, which(shown & !rows$outlier & binned))
-  marks <- c(list(Row = !rows$outlier & !binned), marks)
-  marked <- lapply(marks, function(is) which(is & shown))
-  if (binned) {
-    marked <- Map(thin_rows, marked, ifelse(names(marked) == "Flagged", 150L, 25L), list(x), list(y))
-  }
+  marked <- marked_rows(rows, shown, kind %in% c("response", "residual"), binned, x, y)
   at <- unlist(marked, use.names = FALSE)
   named <- which(shown & if (diagnosis$robust) rows$outlier else rows$high_cook | rows$high_pena)
   named <- named[order(-abs(if (diagnosis$robust) rows$residual else rows$cook)[named])]
+  captions <- region_captions(if (kind == "map") diagnosis$map, x, y)
   pinned <- sum(x$pinned | y$pinned)
   list(
     main = panel$main, xlab = panel$xlab, ylab = panel$ylab, xlim = x$limits, ylim = y$limits,
@@ -40,11 +32,28 @@ build_panel <- function(diagnosis, kind, labels, settings = list()) {
       diagnosis$note, panel$note, if (binned) "Shading shows density.",
       if (pinned > 0L) paste("Off scale, past the dots:", format(pinned, big.mark = ","))
     ),
-    bins = bins,
+    bins = bin_rows(x, y, which(shown & !rows$outlier & binned)),
     points = data.frame(x = x$at[at], y = y$at[at], mark = rep(names(marked), lengths(marked))),
-    lines = panel_lines(panel, x, y),
-    labels = place_labels(x, y, named, rows$row, labels, unlist(marked[-1L], use.names = FALSE)),
-    captions = region_captions(if (kind == "map") diagnosis$map, x, y)
+    lines = panel_lines(panel, x, y), captions = captions,
+    labels = place_labels(
+      x, y, named, rows$row, labels, unlist(marked[-1L], use.names = FALSE),
+      edge = if (nrow(captions) > 0L) 0.06 else 0
+    )
+  )
+}
+
+# The rows to draw in each style. Among very many rows, some pass the cutoffs for influence by
+# chance, and their marks would hide the shading, so only the most extreme are drawn.
+marked_rows <- function(rows, shown, influence, binned, x, y) {
+  extreme <- function(high, size) {
+    at <- which(high & shown & influence)
+    if (binned) utils::head(thin_rows(at[order(-size[at])], 40L, x, y), 30L) else at
+  }
+  flagged <- which(rows$outlier & shown)
+  list(
+    Row = which(!rows$outlier & shown & !binned), Cook = extreme(rows$high_cook, rows$cook),
+    Pena = extreme(rows$high_pena, abs(rows$pena - stats::median(rows$pena, na.rm = TRUE))),
+    Flagged = if (binned) thin_rows(flagged, 150L, x, y) else flagged
   )
 }
 
@@ -89,7 +98,8 @@ place_on_axis <- function(values, core, room, wanted, margin) {
   }
   inner <- extent(values[core])
   reach <- if (is_flat(inner)) huge else min(most_widths * diff(inner), huge)
-  span <- wanted %or% extent(values[which(values >= inner[1L] - reach & values <= inner[2L] + reach)])
+  near <- which(values >= inner[1L] - reach & values <= inner[2L] + reach)
+  span <- wanted %or% extent(values[near])
   below <- !is.na(values) & values < span[1L]
   above <- !is.na(values) & values > span[2L]
   if (is_flat(span)) {
@@ -125,7 +135,7 @@ bin_rows <- function(x, y, at, side = 100L) {
   data.frame(
     left = along(x, column / side), right = along(x, (column + 1L) / side),
     bottom = along(y, row / side), top = along(y, (row + 1L) / side), count = counts,
-    fill = grDevices::grey(0.75 - 0.6 * log(counts) / log(max(counts, 2L)))
+    fill = grDevices::grey(0.78 - 0.45 * log(counts) / log(max(counts, 2L)))
   )
 }
 
@@ -155,16 +165,17 @@ region_captions <- function(map, x, y) {
   outer <- if (band[1L] > 1 - band[2L]) band[1L] / 2 else (1 + band[2L]) / 2
   heights <- pmin(pmax(c(mean(band), outer), 0.17), 0.83)
   data.frame(
-    x = along(x, rep(c(0.035, 0.965), each = 2L)), y = along(y, rep(heights, 2L)), text = map_regions
+    x = along(x, rep(c(0.035, 0.965), each = 2L)), y = along(y, rep(heights, 2L)),
+    text = map_regions
   )
 }
 
 # Labels the first `most` of the rows `named` that have room beside them, clear of other labels and
-# of the `marked` rows. Sizes are rough shares of a panel.
-place_labels <- function(x, y, named, names, most, marked) {
+# of the `marked` rows, and an `edge` away from the sides. Sizes are rough shares of a panel.
+place_labels <- function(x, y, named, names, most, marked, edge) {
   height <- 0.04
-  gap <- 0.028
-  named <- utils::head(thin_rows(named, 200L, x, y), 50 + 10 * most)
+  gap <- 0.022
+  named <- thin_rows(utils::head(named, 3L * most), 200L, x, y)
   texts <- short_text(names[named])
   marks <- cbind(x$share[marked], y$share[marked])
   placed <- matrix(0, 0L, 4L, dimnames = list(NULL, c("x", "y", "half", "k")))
@@ -175,7 +186,7 @@ place_labels <- function(x, y, named, names, most, marked) {
     half <- 0.012 * nchar(texts[k], "width")
     across <- x$share[named[k]] + c(1, -1, 0, 0) * (gap + half)
     up <- y$share[named[k]] + c(0, 0, 1, -1) * (gap + height / 2)
-    free <- pmin(across, 1 - across) > half & pmin(up, 1 - up) > height / 2 &
+    free <- pmin(across, 1 - across) > half + edge & pmin(up, 1 - up) > height / 2 &
       vapply(1:4, function(side) {
         near_label <- abs(placed[, "x"] - across[side]) < placed[, "half"] + half + gap / 2
         near_mark <- abs(marks[, 1L] - across[side]) < half + gap / 2

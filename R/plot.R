@@ -15,19 +15,20 @@
 #'    divide regular rows, vertical outliers, good leverage points and bad
 #'    leverage points. Distances use the k continuous predictors: the numeric
 #'    variables with more than three values, less any that make the scatter
-#'    singular.
+#'    singular or are too many for the rows. A note names those.
 #'
 #' @section Marks:
 #' In the first two, a square marks a Cook's distance above `min(0.5, 2 * p / n)`.
 #' An open triangle marks a [pena_distance()] more than 4.5 median absolute
 #' deviations (unscaled) from the median of the kept rows. The rows that a robust
-#' fit flags are orange, and the most extreme are labelled where there is room.
-#' For an `lm` fit, marked rows are labelled.
+#' fit flags are orange diamonds, and the most extreme are labelled where there is
+#' room. For an `lm` fit, marked rows are labelled.
 #'
 #' A flagged row more than 25 times the range of the others away is drawn at the
 #' edge, past a dotted line. Above 10,000 rows, those not flagged are shaded by
-#' their density, and marks that would overlap are drawn once. A partitioned fit
-#' is shown by its sample of rows.
+#' their density, marks that would overlap are drawn once, and only the 30 most
+#' extreme squares and triangles are drawn. A partitioned fit is shown by its
+#' sample of rows.
 #'
 #' @param x,object A fit of class `"trimreg"`.
 #' @param fit A fit of class `"trimreg"`, or one from [lm()].

@@ -22,8 +22,8 @@ A named numeric vector, shaped like \code{residuals(fit)}.
 \description{
 Cook's distance says how far all fitted values move when one row is deleted.
 Pena's statistic turns that round: how far one row's fitted value moves as
-each row is deleted in turn. Neither needs a refit, and both take time
-proportional to \eqn{n p^2}.
+each row is deleted in turn. Both take time proportional to
+\eqn{n p^2}.
 }
 \details{
 With scale \eqn{s}, leverages \eqn{h_i}, residuals \eqn{e_i} and \eqn{p}
@@ -41,9 +41,10 @@ not least squares on the kept rows, the same formulas are applied to the fit's
 own residuals, and only approximate a refit. With case weights, the values are
 those of one of a row's repeats.
 
-A row of leverage 1 has a Cook's distance of \code{NaN}, as in \code{lm}. In an exact
-fit both are 0, except that outliers have infinite Cook's distances. A row of
-weight 0 gets \code{NA}.
+A row that alone decides a coefficient, such as a factor's only row of a level,
+has a Cook's distance of \code{NaN}, as in \code{lm}. A row so far out that its leverage
+rounds to 1 is measured by a refit. In an exact fit both are 0, except that
+outliers have infinite Cook's distances. A row of weight 0 gets \code{NA}.
 }
 \examples{
 pena_distance(lm(stack.loss ~ ., stackloss))

@@ -52,7 +52,7 @@ Lines at the fit's own residual cutoff and at \code{sqrt(qchisq(0.975, k))}
 divide regular rows, vertical outliers, good leverage points and bad
 leverage points. Distances use the k continuous predictors: the numeric
 variables with more than three values, less any that make the scatter
-singular.
+singular or are too many for the rows. A note names those.
 }
 }
 
@@ -61,13 +61,14 @@ singular.
 In the first two, a square marks a Cook's distance above \code{min(0.5, 2 * p / n)}.
 An open triangle marks a \code{\link[=pena_distance]{pena_distance()}} more than 4.5 median absolute
 deviations (unscaled) from the median of the kept rows. The rows that a robust
-fit flags are orange, and the most extreme are labelled where there is room.
-For an \code{lm} fit, marked rows are labelled.
+fit flags are orange diamonds, and the most extreme are labelled where there is
+room. For an \code{lm} fit, marked rows are labelled.
 
 A flagged row more than 25 times the range of the others away is drawn at the
 edge, past a dotted line. Above 10,000 rows, those not flagged are shaded by
-their density, and marks that would overlap are drawn once. A partitioned fit
-is shown by its sample of rows.
+their density, marks that would overlap are drawn once, and only the 30 most
+extreme squares and triangles are drawn. A partitioned fit is shown by its
+sample of rows.
 }
 
 \examples{

@@ -83,16 +83,15 @@ Rcpp::List cpp_robust_scatter(SEXP x, const std::string& method, const Rcpp::Lis
       Named("dependent") = trimreg::as_positions(fit.dependent_columns));
 }
 
-// The response in `data` holds the residuals over their standard deviation, for the kept rows.
+// The response in `data` holds the residuals over the fit's scale, for the kept rows.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_influence(const Rcpp::List& data, const Rcpp::LogicalVector& kept,
                          bool weights_are_counts, const Rcpp::List& settings) {
   trimreg::Engine engine = trimreg::make_engine(settings);
-  const trimreg::Dataset dataset = trimreg::as_dataset(data);
-  const trimreg::Influence influence = trimreg::measure_influence(
-      trimreg::Problem(dataset, engine),
-      {dataset.y, weights_are_counts ? dataset.weights : nullptr, {kept.begin(), kept.end()}},
-      engine);
+  const trimreg::Problem problem(trimreg::as_dataset(data), engine);
+  const trimreg::Influence influence =
+      trimreg::measure_influence(problem, {{kept.begin(), kept.end()}, weights_are_counts}, engine);
   return Rcpp::List::create(Rcpp::Named("leverages") = influence.leverages,
+                            Rcpp::Named("deleted") = influence.deleted,
                             Rcpp::Named("pena") = influence.pena);
 }

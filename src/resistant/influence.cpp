@@ -15,72 +15,124 @@ Table transformed(TableView rows, const Matrix& upper, Engine& engine) {
   return product;
 }
 
-// M = sum of (e / (1 - h))^2 q q' over the kept rows, packed.
-Vector deletion_matrix(TableView table, const Matrix& inverse_factor, const FittedRows& fit,
-                       const Vector& leverages, Engine& engine) {
-  constexpr double kFullLeverage = 1 - 1e-10;  // deleting such a row moves no other row's fit
+// M = sum of d^2 q q', packed, where d is a row's deleted residual.
+Vector deletion_matrix(TableView table, const Matrix& inverse_factor, const Vector& deleted,
+                       Engine& engine) {
   return sum_over_chunks(table, engine, [&](const Chunk& chunk, double* sums) {
     Table q = transformed(chunk.of(table), inverse_factor, engine);
-    double* deleted = q.response();
-    for (std::size_t i = 0, row = chunk.begin; i < chunk.rows; ++i, ++row) {
-      const bool counts = fit.kept[row] != 0 && leverages[row] < kFullLeverage;
-      deleted[i] = counts ? fit.residuals[row] / (1 - leverages[row]) : 0;
-    }
+    const double* d = deleted.data() + chunk.begin;
+    std::fill_n(q.response(), chunk.rows, 0);
     for (std::size_t j = 0; j < table.predictors; ++j) {
-      std::transform(deleted, deleted + chunk.rows, q.column(j), q.column(j), std::multiplies<>());
+      std::transform(d, d + chunk.rows, q.column(j), q.column(j), std::multiplies<>());
     }
-    engine.kernels().add_cross_products(q.view(), deleted, kAnyFinite, sums);
+    engine.kernels().add_cross_products(q.view(), q.response(), kAnyFinite, sums);
   });
+}
+
+// q' M q = sum over j of q_j (M_jj q_j + 2 sum over k < j of M_jk q_k).
+Vector squared_changes(TableView table, const Matrix& inverse_factor, Vector deletions,
+                       Engine& engine) {
+  const std::size_t p = table.predictors;
+  for (std::size_t j = 0; j < p; ++j) {
+    deletions[packed_index(j, j)] /= 2;
+  }
+  Vector squares(table.rows);
+  for_each_chunk(table.rows, 16 * packed_size(p + 1), engine, [&](const Chunk& chunk) {
+    Table q = transformed(chunk.of(table), inverse_factor, engine);
+    Buffer partial(padded(chunk.rows));
+    double* sums = squares.data() + chunk.begin;
+    for (std::size_t j = 0; j < p; ++j) {
+      engine.kernels().subtract_fit(q.view(), nullptr, deletions.data() + packed_index(j, 0), j + 1,
+                                    partial.data());
+      const double* column = q.column(j);
+      for (std::size_t i = 0, rows = chunk.rows; i < rows; ++i) {
+        sums[i] -= 2 * partial[i] * column[i];
+      }
+    }
+  });
+  return squares;
+}
+
+// Tells a wild value from a factor's lone level, which needs no refit.
+bool lies_far_out(TableView table, std::size_t row) {
+  constexpr double kFar = 10;
+  for (std::size_t j = 0; j < table.predictors; ++j) {
+    if (std::fabs(table.column(j)[row]) > kFar) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Where a leverage is too near 1 for the formulas, as it is for at most p rows, refit. Gives the
+// deleted residual, and adds the squared change in each fitted value to `squares`.
+double delete_row(const Problem& problem, RowMask kept, std::size_t row, const Vector& coef,
+                  Vector& squares, Engine& engine) {
+  const TableView table = problem.table();
+  if (!lies_far_out(table, row)) {
+    return std::nan("");
+  }
+  kept[row] = 0;
+  const SubsetFit refit = fit_subset(table, kept, coef, engine);
+  if (refit.seated) {
+    return std::nan("");
+  }
+  const Buffer before = residuals_of(table, coef, engine);
+  const Buffer after = residuals_of(table, refit.coef, engine);
+  for (std::size_t i = 0; i < table.rows; ++i) {
+    const double change = (after[i] - before[i]) * problem.residual_unit();
+    squares[i] += change * change;
+  }
+  return after[row] * problem.residual_unit();
 }
 
 }  // namespace
 
-Influence measure_influence(const Problem& problem, FittedRows fit, Engine& engine) {
+Influence measure_influence(const Problem& problem, InfluenceOptions options, Engine& engine) {
+  constexpr double kFullLeverage = 1 - 1e-8;
   const TableView table = problem.table();
   const std::size_t p = table.predictors;
-  const std::size_t work = 8 * packed_size(p + 1);
-  const auto copies = [&fit](std::size_t row) {
-    return fit.copies != nullptr ? fit.copies[row] : 1;
-  };
+  const double* weights = problem.data().weights;
+  const double* counts = options.weights_are_counts ? weights : nullptr;
+  const double* precisions = options.weights_are_counts ? nullptr : weights;
+  const auto copies = [counts](std::size_t row) { return counts != nullptr ? counts[row] : 1; };
+  RowMask& kept = options.kept;
   for (const std::size_t row : problem.remote_rows()) {
-    fit.kept[row] = 0;
+    kept[row] = 0;
   }
-  const Matrix inverse_factor = fit_subset(table, fit.kept, Vector(p), engine).inverse_factor;
+  const SubsetFit fit = fit_subset(table, kept, Vector(p), engine);
 
-  Influence result{Vector(table.rows), Vector(table.rows)};
-  for_each_chunk(table.rows, work, engine, [&](const Chunk& chunk) {
+  Influence result{Vector(table.rows), Vector(table.rows), {}};
+  for_each_chunk(table.rows, 8 * packed_size(p + 1), engine, [&](const Chunk& chunk) {
     Buffer leverages(padded(chunk.rows));
-    engine.kernels().leverages(chunk.of(table), inverse_factor, leverages.data());
+    engine.kernels().leverages(chunk.of(table), fit.inverse_factor, leverages.data());
     for (std::size_t row = chunk.begin; row < chunk.end(); ++row) {
-      result.leverages[row] = leverages[row - chunk.begin] / copies(row);
-    }
-  });
-
-  // q' M q = sum over j of q_j (M_jj q_j + 2 sum over k < j of M_jk q_k).
-  Vector folded = deletion_matrix(table, inverse_factor, fit, result.leverages, engine);
-  for (std::size_t j = 0; j < p; ++j) {
-    folded[packed_index(j, j)] /= 2;
-  }
-  for_each_chunk(table.rows, 2 * work, engine, [&](const Chunk& chunk) {
-    Table q = transformed(chunk.of(table), inverse_factor, engine);
-    Buffer partial(padded(chunk.rows));
-    double* pena = result.pena.data() + chunk.begin;
-    for (std::size_t j = 0; j < p; ++j) {
-      engine.kernels().subtract_fit(q.view(), nullptr, folded.data() + packed_index(j, 0), j + 1,
-                                    partial.data());
-      const double* column = q.column(j);
-      for (std::size_t i = 0, rows = chunk.rows; i < rows; ++i) {
-        pena[i] -= 2 * partial[i] * column[i];
+      const double leverage = leverages[row - chunk.begin] / copies(row);
+      result.leverages[row] = leverage;
+      if (kept[row] != 0 && leverage < kFullLeverage) {
+        const double root = precisions != nullptr ? std::sqrt(precisions[row]) : 1;
+        result.deleted[row] = problem.data().y[row] * root / (1 - leverage);
       }
     }
-    for (std::size_t row = chunk.begin; row < chunk.end(); ++row) {
-      const double variance = static_cast<double>(p) * result.leverages[row] * copies(row);
-      result.pena[row] = variance > 0 ? std::max(result.pena[row], 0.0) / variance : 0;
-    }
   });
+
+  result.pena =
+      squared_changes(table, fit.inverse_factor,
+                      deletion_matrix(table, fit.inverse_factor, result.deleted, engine), engine);
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    if (kept[row] != 0 && result.leverages[row] >= kFullLeverage) {
+      result.deleted[row] = copies(row) == 1
+                                ? delete_row(problem, kept, row, fit.coef, result.pena, engine)
+                                : std::nan("");
+    }
+  }
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    const double variance = static_cast<double>(p) * result.leverages[row] * copies(row);
+    result.pena[row] = variance > 0 ? std::max(result.pena[row], 0.0) / variance : 0;
+  }
   for (const std::size_t row : problem.remote_rows()) {
     result.leverages[row] = kInfinity;
-    result.pena[row] = std::nan("");
+    result.deleted[row] = result.pena[row] = std::nan("");
   }
   return result;
 }

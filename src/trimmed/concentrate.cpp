@@ -217,7 +217,8 @@ Candidate settle_squares(TableView table, Trimming trimming, Vector start, Engin
     if (!fit.seated && fit.gain <= kNegligibleGain * fit.rss) {
       return best;
     }
-    best.cost = trimmed_cost(table, trimming, best.coef, engine);
+    // On an exact fit, rounding could raise the cost, and the loop would never end.
+    best.cost = std::min(fit.rss, trimmed_cost(table, trimming, best.coef, engine));
   }
 }
 

@@ -34,8 +34,8 @@ test_that("a robust fit's distances are those of deleting kept rows and restorin
 })
 
 test_that("where least squares wins, the distances are lm's", {
-  fit <- hbreg(breaks ~ wool + tension, warpbreaks, method = "simple", weights = rep(1:2, 27))
-  plain <- lm(breaks ~ wool + tension, warpbreaks, weights = rep(1:2, 27))
+  fit <- hbreg(mpg ~ wt + factor(cyl), mtcars, method = "simple", weights = gear)
+  plain <- lm(mpg ~ wt + factor(cyl), mtcars, weights = gear)
   expect_identical(fit$winner, "least squares")
   expect_equal(cooks.distance(fit), cooks.distance(plain))
   expect_equal(pena_distance(fit), pena_distance(plain))
@@ -45,7 +45,8 @@ test_that("no row of the octane data is marked", {
   rows <- plot_data(lm(octane ~ ., outside_data("wood_octane.csv")))
   expect_equal(round(max(rows$cook), 4), 0.0999)
   expect_equal(round(2 * 5 / nrow(rows), 3), 0.122)
-  expect_equal(round(max(abs(rows$pena - median(rows$pena))) / mad(rows$pena, constant = 1), 2), 3.12)
+  scores <- abs(rows$pena - median(rows$pena)) / mad(rows$pena, constant = 1)
+  expect_equal(round(max(scores), 2), 3.12)
   expect_false(any(rows$high_cook | rows$high_pena))
 })
 
@@ -69,7 +70,7 @@ test_that("units and origins do not matter", {
 
 test_that("how far outliers lie does not matter to the other rows", {
   set.seed(4)
-  data <- planted_data(60, 3)
+  data <- transform(planted_data(60, 3), y = y + 20 * x1)
   with_outliers <- function(size) {
     data$y[1:5] <- size
     data$x1[6:10] <- size
@@ -85,16 +86,41 @@ test_that("how far outliers lie does not matter to the other rows", {
   }
 })
 
-test_that("lm's distances survive outliers at 1e300", {
+test_that("lm's distances survive wild values that it fits", {
   set.seed(5)
   data <- planted_data(40, 3)
-  with_outlier <- function(size, column) {
-    data[[column]][1] <- size
-    plot_data(lm(y ~ ., data))[c("cook", "pena")]
+  w <- runif(40, 1, 9)
+  with_wild <- function(size, column, rows) {
+    data[[column]][rows] <- size * rows
+    lm(y ~ ., data, weights = w)
   }
   for (column in c("y", "x1")) {
-    expect_equal(with_outlier(1e300, column), with_outlier(1e12, column), tolerance = 1e-6)
+    for (rows in list(1, 1:3)) {
+      near <- with_wild(1e8, column, rows)
+      pena <- reference_pena(model.matrix(near), near$model$y, sigma(near), weights = w)
+      expect_equal(pena_distance(near), pena, tolerance = 1e-6)
+      for (size in c(1e12, 1e50, 1e120, 1e300)) {
+        far <- plot_data(with_wild(size, column, rows))
+        expect_equal(far[-1, c("cook", "pena")], plot_data(near)[-1, c("cook", "pena")],
+          tolerance = 1e-5
+        )
+        expect_true(any(far$high_cook[rows]))
+      }
+    }
   }
+  cook <- function(size) plot_data(with_wild(size, "x1", 1))$cook[1] / size^2
+  expect_equal(cook(1e120), cooks.distance(with_wild(1e4, "x1", 1))[[1]] / 1e8, tolerance = 1e-3)
+})
+
+test_that("case weights are repeated rows", {
+  set.seed(6)
+  data <- planted_data(40, 3, 0.15)
+  counts <- rep(1:3, length.out = 40)
+  repeated <- rep(1:40, counts)
+  columns <- c("cook", "pena", "high_cook", "high_pena", "standardised", "distance", "region")
+  weighted <- plot_data(lts(y ~ ., data, weights = counts, weight_type = "case"), "map")
+  expanded <- plot_data(lts(y ~ ., data[repeated, ]), "map")
+  expect_equal(weighted[repeated, columns], expanded[columns], ignore_attr = TRUE)
 })
 
 test_that("rows keep their identity under NAs, zero weights and aliased columns", {

@@ -88,7 +88,9 @@ test_that("plots survive awkward fits", {
     lts(y ~ ., far), lm(y ~ x2, far), hbreg(y ~ ., far), hbreg(y ~ ., far, method = "simple"),
     lts(I(1e-200 * dist) ~ speed, cars), lts(I(dist + 1e15) ~ speed, cars),
     lts(dist ~ poly(speed, 2), cars, weights = rep(0:4, 10), reweight = "none"),
-    lts(mpg ~ wt + hp + qsec + drat, mtcars[1:8, ]), trim_fit(cbind(1, cars$speed), cars$dist)
+    lts(mpg ~ wt + hp + qsec + drat, mtcars[1:8, ]), trim_fit(cbind(1, cars$speed), cars$dist),
+    lta(y ~ ., far), lms(y ~ ., far), lms(y ~ x, line), lta(y ~ x, line, reweight = "none"),
+    lts(dist ~ speed, cars, weights = rep(c(0, 0.5, 1, 3, 1e7), 10), weight_type = "case")
   )
   for (fit in fits) expect_drawn(fit)
 })

@@ -82,7 +82,7 @@ hbreg <- function(formula, data, subset, weights, na.action, offset, contrasts =
   make_plan <- function(rank, remote) {
     n <- length(rows)
     h <- covered_rows(n, rank, alpha, h)
-    check_remote_rows(design, rows[remote], n - h)
+    check_remote_rows(design, rows[remote], length(remote), n - h)
     list(
       method = method, h = h, scale_factor = raw_scale_factor(n, rank, h), starts = control$starts,
       steps = control$steps, seed = if (method == "simple") 0L else draw_seed(control)

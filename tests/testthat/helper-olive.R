@@ -56,7 +56,8 @@ reference_scatter <- function(x, method) {
 reference_pena <- function(x, y, scale, kept = seq_along(y), weights = rep(1, length(y))) {
   fitted_from <- function(rows) drop(x %*% lm.wfit(x[rows, ], y[rows], weights[rows])$coefficients)
   changes <- sapply(kept, function(row) fitted_from(kept) - fitted_from(setdiff(kept, row)))
-  variances <- rowSums(x %*% solve(crossprod(x[kept, ] * sqrt(weights[kept]))) * x)
+  triangle <- qr.R(qr(x[kept, ] * sqrt(weights[kept])))
+  variances <- colSums(backsolve(triangle, t(x), transpose = TRUE)^2)
   rowSums(changes^2) / (ncol(x) * scale^2 * variances)
 }
 

@@ -66,6 +66,20 @@ test_that("hbreg picks among its candidates by their trimmed absolute residuals"
   expect_setequal(winners, c("least squares", "median ball", "median attractor"))
 })
 
+test_that("inference is lm's where least squares wins, and absent otherwise", {
+  fit <- hbreg(mpg ~ wt + factor(cyl), mtcars, weights = gear, method = "simple")
+  plain <- lm(mpg ~ wt + factor(cyl), mtcars, weights = gear)
+  expect_equal(coef(summary(fit)), coef(summary(plain)))
+  expect_equal(confint(fit), confint(plain))
+  expect_equal(summary(fit)[c("sigma", "r.squared")], summary(plain)[c("sigma", "r.squared")])
+  expect_equal(predict(fit, mtcars, interval = "confidence"), predict(plain, interval = "conf"))
+  expect_output(print(fit), "Winning candidate: least squares")
+  spoilt <- hbreg(replace(dist, 1:20, 1e12) ~ speed, cars, method = "simple")
+  expect_true(all(is.na(coef(summary(spoilt))[, -1])))
+  expect_output(print(summary(spoilt)), "The fit is the median, for which no standard errors")
+  expect_error(vcov(spoilt), "no standard errors")
+})
+
 test_that("mba is the best fit around some centre", {
   set.seed(5)
   for (n in c(7, 7, 7, 60, 121)) {

@@ -104,7 +104,7 @@ test_that("lm's distances survive wild values that it fits", {
         expect_equal(far[-1, c("cook", "pena")], plot_data(near)[-1, c("cook", "pena")],
           tolerance = 1e-5
         )
-        expect_true(any(far$high_cook[rows]))
+        expect_identical(far$high_cook, plot_data(near)$high_cook)
       }
     }
   }

@@ -124,13 +124,13 @@ test_that("many rows are binned, and every outlier stays visible", {
 test_that("par() is restored, and a single plot follows the layout", {
   local_device()
   fit <- lts(dist ~ speed, cars, control = seeded)
-  par(mfcol = c(2, 2), cex = 0.9, mar = c(3, 3, 2, 1))
+  par(mfrow = c(2, 2), cex = 0.9, mar = c(3, 3, 2, 1))
   before <- par(no.readonly = TRUE)
   expect_identical(expect_invisible(plot(fit)), plot_data(fit, 1:2))
   expect_equal(par(no.readonly = TRUE), before)
   response_plot(fit)
   residual_plot(lm(dist ~ speed, cars), xlim = c(0, 50), main = quote(hat(y)))
-  expect_identical(par("mfg"), c(2L, 1L, 2L, 2L))
+  expect_identical(par("mfg"), c(1L, 2L, 2L, 2L))
   expect_equal(par("usr")[1:2], c(0, 50), tolerance = 0.3)
 })
 

@@ -5,7 +5,9 @@ autoplot.trimreg <- function(object, which = c("response", "residual"), labels =
   which <- check_which(which)
   labels <- check_labels(labels)
   diagnosis <- diagnose(object, which)
-  panels <- lapply(which, build_panel, diagnosis = diagnosis, labels = labels)
+  # The size at which it will be drawn is not known, so labels are spaced for a modest one.
+  ems <- if (length(which) > 1L) c(24, 24) else c(45, 30)
+  panels <- lapply(which, build_panel, diagnosis = diagnosis, labels = labels, ems = ems)
   plot <- ggplot2::ggplot(diagnosis$rows) +
     panel_layers(panels) +
     panel_scales() +
@@ -52,7 +54,7 @@ panel_layers <- function(panels) {
       ggplot2::geom_point, part("points"),
       c(place, colour = "mark", shape = "mark", size = "mark")
     ),
-    layer(ggplot2::geom_text, part("labels"), c(place, label = "text"), size = 3),
+    layer(ggplot2::geom_text, part("labels"), c(place, label = "text", hjust = "hjust"), size = 3),
     layer(
       ggplot2::geom_text, part("captions"), c(place, label = "text"),
       size = 3, angle = 90, fontface = "italic", colour = "grey30"

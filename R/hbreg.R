@@ -27,7 +27,8 @@
 #'   if 1.4 times its Q is smaller; if both qualify, the one with the smaller Q.
 #'
 #' The *median attractor* is least squares on the `h` rows with y nearest
-#' `median(y)`, followed by 10 concentration steps. Ties go to least squares.
+#' `median(y)` (and any that tie with them), followed by 10 concentration steps.
+#' Ties between candidates go to least squares.
 #'
 #' A bounded fit can still be a poor one. `"hbreg"` keeps least squares until
 #' outliers raise its Q by 40%, so it does not resist a few mild ones. Look at

@@ -3,16 +3,17 @@
 
 # Okabe and Ito's colours. Shapes tell the marks apart without them. Later marks are drawn on top.
 mark_styles <- data.frame(
-  name = c("Row", "Cook", "Pena", "Flagged"),
-  shape = c(16, 0, 2, 18),
-  size = c(0.75, 1.6, 1.3, 1.15),
-  colour = c("#737373", "#0072B2", "#009E73", "#D55E00")
+  name = c("Row", "Flagged", "Cook", "Pena"),
+  shape = c(16, 18, 0, 2),
+  size = c(0.75, 1.15, 1.6, 1.3),
+  colour = c("#737373", "#D55E00", "#0072B2", "#009E73")
 )
 
 most_unbinned_rows <- 10000L
 
-# `settings` may hold the user's main, xlab, ylab, xlim and ylim.
-build_panel <- function(diagnosis, kind, labels, settings = list()) {
+# `ems` is the panel's width and height, in sizes of the labels' font. `settings` may hold the
+# user's main, xlab, ylab, xlim and ylim.
+build_panel <- function(diagnosis, kind, labels, ems, settings = list()) {
   rows <- diagnosis$rows
   panel <- utils::modifyList(panel_content(diagnosis, kind), settings)
   core <- panel[["core"]] %or% !rows$outlier
@@ -30,13 +31,13 @@ build_panel <- function(diagnosis, kind, labels, settings = list()) {
     main = panel$main, xlab = panel$xlab, ylab = panel$ylab, xlim = x$limits, ylim = y$limits,
     notes = c(
       diagnosis$note, panel$note, if (binned) "Shading shows density.",
-      if (pinned > 0L) paste("Off scale, past the dots:", format(pinned, big.mark = ","))
+      if (pinned > 0L) paste(format(pinned, big.mark = ","), "off scale, past the dots.")
     ),
     bins = bin_rows(x, y, which(shown & !rows$outlier & binned)),
     points = data.frame(x = x$at[at], y = y$at[at], mark = rep(names(marked), lengths(marked))),
     lines = panel_lines(panel, x, y), captions = captions,
     labels = place_labels(
-      x, y, named, rows$row, labels, unlist(marked[-1L], use.names = FALSE),
+      x, y, named, rows$row, labels, unlist(marked[-1L], use.names = FALSE), ems,
       edge = if (nrow(captions) > 0L) 0.06 else 0
     )
   )
@@ -51,9 +52,10 @@ marked_rows <- function(rows, shown, influence, binned, x, y) {
   }
   flagged <- which(rows$outlier & shown)
   list(
-    Row = which(!rows$outlier & shown & !binned), Cook = extreme(rows$high_cook, rows$cook),
-    Pena = extreme(rows$high_pena, abs(rows$pena - stats::median(rows$pena, na.rm = TRUE))),
-    Flagged = if (binned) thin_rows(flagged, 150L, x, y) else flagged
+    Row = which(!rows$outlier & shown & !binned),
+    Flagged = if (binned) thin_rows(flagged, 150L, x, y) else flagged,
+    Cook = extreme(rows$high_cook, rows$cook),
+    Pena = extreme(rows$high_pena, abs(rows$pena - stats::median(rows$pena, na.rm = TRUE)))
   )
 }
 
@@ -171,34 +173,38 @@ region_captions <- function(map, x, y) {
 }
 
 # Labels the first `most` of the rows `named` that have room beside them, clear of other labels and
-# of the `marked` rows, and an `edge` away from the sides. Sizes are rough shares of a panel.
-place_labels <- function(x, y, named, names, most, marked, edge) {
-  height <- 0.04
-  gap <- 0.022
+# of the `marked` rows, and an `edge` away from the sides.
+place_labels <- function(x, y, named, names, most, marked, ems, edge) {
   named <- thin_rows(utils::head(named, 3L * most), 200L, x, y)
   texts <- short_text(names[named])
-  marks <- cbind(x$share[marked], y$share[marked])
-  placed <- matrix(0, 0L, 4L, dimnames = list(NULL, c("x", "y", "half", "k")))
+  # Right, left, above and below. Lengths are in ems.
+  hjust <- c(0, 1, 0.5, 0.5)
+  marks <- cbind(x$share[marked] * ems[1L], y$share[marked] * ems[2L])
+  placed <- matrix(0, 0L, 5L, dimnames = list(NULL, c("x", "y", "half", "k", "hjust")))
   for (k in seq_along(named)) {
     if (nrow(placed) >= most) {
       break
     }
-    half <- 0.012 * nchar(texts[k], "width")
-    across <- x$share[named[k]] + c(1, -1, 0, 0) * (gap + half)
-    up <- y$share[named[k]] + c(0, 0, 1, -1) * (gap + height / 2)
-    free <- pmin(across, 1 - across) > half + edge & pmin(up, 1 - up) > height / 2 &
-      vapply(1:4, function(side) {
-        near_label <- abs(placed[, "x"] - across[side]) < placed[, "half"] + half + gap / 2
-        near_mark <- abs(marks[, 1L] - across[side]) < half + gap / 2
-        !any(near_label & abs(placed[, "y"] - up[side]) < height) &&
-          !any(near_mark & abs(marks[, 2L] - up[side]) < 0.8 * height)
-      }, NA)
-    side <- which(free)[1L]
+    half <- 0.32 * nchar(texts[k], "width")
+    across <- x$share[named[k]] * ems[1L] + c(1, -1, 0, 0) * (0.8 + half)
+    up <- y$share[named[k]] * ems[2L] + c(0, 0, 1.2, -1.2)
+    inside <- pmin(across, ems[1L] - across) > half + edge * ems[1L] & pmin(up, ems[2L] - up) > 0.5
+    clear <- vapply(1:4, function(side) {
+      near_label <- abs(placed[, "x"] - across[side]) < placed[, "half"] + half + 0.6
+      near_mark <- abs(marks[, 1L] - across[side]) < half + 0.5
+      !any(near_label & abs(placed[, "y"] - up[side]) < 1.1) &&
+        !any(near_mark & abs(marks[, 2L] - up[side]) < 0.9)
+    }, NA)
+    side <- which(inside & clear)[1L]
     if (!is.na(side)) {
-      placed <- rbind(placed, c(across[side], up[side], half, k))
+      placed <- rbind(placed, c(across[side], up[side], half, k, hjust[side]))
     }
   }
-  data.frame(x = along(x, placed[, "x"]), y = along(y, placed[, "y"]), text = texts[placed[, "k"]])
+  anchor <- placed[, "x"] + (2 * placed[, "hjust"] - 1) * placed[, "half"]
+  data.frame(
+    x = along(x, anchor / ems[1L]), y = along(y, placed[, "y"] / ems[2L]),
+    text = texts[placed[, "k"]], hjust = placed[, "hjust"]
+  )
 }
 
 # One short line, with control characters and invalid bytes escaped.

@@ -89,21 +89,25 @@ draw_plots <- function(fit, which, labels, settings) {
   labels <- check_labels(labels)
   force(settings)
   diagnosis <- diagnose(fit, which)
-  panels <- lapply(which, build_panel, diagnosis = diagnosis, labels = labels, settings = settings)
-  if (length(panels) > 1L) {
+  if (length(which) > 1L) {
     # Setting mfrow resets cex and mex, so it is restored first.
     old <- graphics::par(c("mfrow", "cex", "mex", "mar", "xlog", "ylog", "usr", "xaxp", "yaxp"))
     on.exit(graphics::par(old))
-    graphics::par(mfrow = c(ceiling(length(panels) / 2), 2L), mar = c(5.1, 4.1, 3.6, 1.1))
+    graphics::par(mfrow = c(ceiling(length(which) / 2), 2L), mar = c(5.1, 4.1, 3.6, 1.1))
   }
   grDevices::dev.hold()
   on.exit(grDevices::dev.flush(), add = TRUE)
-  lapply(panels, draw_panel)
+  for (kind in which) {
+    graphics::plot.new()
+    ems <- graphics::par("pin") * 72 / (label_size * graphics::par("cex") * graphics::par("ps"))
+    draw_panel(build_panel(diagnosis, kind, labels, ems, settings))
+  }
   invisible(diagnosis$rows)
 }
 
+label_size <- 0.75
+
 draw_panel <- function(panel) {
-  graphics::plot.new()
   graphics::plot.window(panel$xlim, panel$ylim, xaxs = "i", yaxs = "i")
   bins <- panel$bins
   graphics::rect(bins$left, bins$bottom, bins$right, bins$top, col = bins$fill, border = NA)
@@ -114,12 +118,14 @@ draw_panel <- function(panel) {
     panel$points$x, panel$points$y,
     pch = mark_styles$shape[style], cex = mark_styles$size[style], col = mark_styles$colour[style]
   )
-  draw_text(panel$labels)
+  for (texts in split(panel$labels, panel$labels$hjust)) {
+    draw_text(texts, adj = c(texts$hjust[1L], 0.5))
+  }
   draw_text(panel$captions, srt = 90, font = 3L, col = "grey30")
   graphics::axis(1L)
   graphics::axis(2L)
   graphics::box()
-  graphics::title(main = panel$main, line = 1.8)
+  graphics::title(main = panel$main, line = 1.8, cex.main = 1)
   graphics::title(xlab = panel$xlab, ylab = panel$ylab, line = 2.4)
   draw_notes(panel$notes)
   draw_key(mark_styles[setdiff(sort(unique(style)), 1L), ], panel)
@@ -127,7 +133,7 @@ draw_panel <- function(panel) {
 
 draw_text <- function(texts, ...) {
   if (nrow(texts) > 0L) {
-    graphics::text(texts$x, texts$y, texts$text, cex = 0.75, ...)
+    graphics::text(texts$x, texts$y, texts$text, cex = label_size, ...)
   }
 }
 
@@ -145,7 +151,8 @@ draw_key <- function(styles, panel) {
     graphics::legend(
       sum(panel$xlim / 2), panel$ylim[2L], styles$name,
       pch = styles$shape, col = styles$colour, pt.cex = 0.8 * styles$size, cex = 0.8,
-      horiz = TRUE, bty = "n", xjust = 0.5, yjust = 0.1, xpd = NA
+      horiz = TRUE, text.width = NA, x.intersp = 0.7, bty = "n", xjust = 0.5, yjust = 0.1,
+      xpd = NA
     )
   }
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "resistant/medians.h"
+#include "trimmed/reweight.h"
 #include "trimmed/subset_fit.h"
 
 namespace trimreg {
@@ -17,6 +18,7 @@ struct Ball {
   std::size_t centre = 0;
   double squared_radius = 0;
   Vector coef;
+  std::size_t place = 0;       // of balls that fit equally well, the first is taken
   std::size_t close_rows = 0;  // those whose squared residual is within the best median so far
 };
 
@@ -26,7 +28,7 @@ class BallSearch {
       : problem_(problem),
         table_(problem.table()),
         points_{problem.data().x, problem.data().rows, problem.data().columns},
-        spreads_(column_scales(points_, engine).spreads),
+        scales_(column_scales(points_, engine)),
         engine_(engine) {}
 
   // The balls are nested, so each row's cross-products are found once, for its shell.
@@ -36,10 +38,10 @@ class BallSearch {
     const Buffer distances = distances_from(centre);
     std::vector<Ball> balls;
     for (const std::size_t divisor : kDivisors) {
-      const double radius =
-          nth_value({distances.data(), n, true}, std::min(n, p + 2 + n / divisor), engine_);
-      if (balls.empty() || std::min(radius, kAnyFinite) > balls.back().squared_radius) {
-        balls.push_back({centre, std::min(radius, kAnyFinite), Vector(p)});
+      const double radius = scales_.with_ties(
+          nth_value({distances.data(), n, true}, std::min(n, p + 2 + n / divisor), engine_));
+      if (balls.empty() || radius > balls.back().squared_radius) {
+        balls.push_back({centre, radius, Vector(p)});
       }
     }
     Matrix shells(packed_size(p + 1), balls.size());
@@ -91,6 +93,13 @@ class BallSearch {
     balls = std::move(hopeful);
   }
 
+  // The median square, or 0 if that is only rounding.
+  [[nodiscard]] double cost_of(const Vector& coef) const {
+    const double cost = median_square(table_, coef, engine_);
+    const double half = static_cast<double>(table_.rows) / 2;
+    return is_rounding(std::sqrt(cost), rounding_near(problem_, half, coef, engine_)) ? 0 : cost;
+  }
+
   // To the accuracy of QR, and with a value for each effect that the ball leaves free.
   [[nodiscard]] Vector refit(const Ball& ball) const {
     RowMask rows =
@@ -104,7 +113,7 @@ class BallSearch {
     for (std::size_t j = 0; j < points_.columns; ++j) {
       centre[j] = points_.column(j)[row];
     }
-    Buffer distances = squared_distances(points_, centre, spreads_, engine_);
+    Buffer distances = squared_distances(points_, centre, scales_.spreads, engine_);
     for (const std::size_t remote : problem_.remote_rows()) {
       distances[remote] = kInfinity;
     }
@@ -114,7 +123,7 @@ class BallSearch {
   const Problem& problem_;
   TableView table_;
   Points points_;
-  Vector spreads_;
+  ColumnScales scales_;
   Engine& engine_;
 };
 
@@ -131,28 +140,34 @@ std::optional<Vector> best_ball_fit(const Problem& problem, double to_beat, Rand
   engine.for_each(centres.size(), work,
                   [&](std::size_t k) { around[k] = search.fit_around(centres[k]); });
   std::vector<Ball> balls;
-  for (const std::vector<Ball>& nested : around) {
-    balls.insert(balls.end(), nested.begin(), nested.end());
+  for (std::vector<Ball>& nested : around) {
+    for (Ball& ball : nested) {
+      ball.place = balls.size();
+      balls.push_back(std::move(ball));
+    }
   }
 
   std::optional<Ball> best;
-  double least = to_beat * (1 - kRounding);
-  search.screen(balls, least);
+  double least = to_beat;
+  search.screen(balls, least * (1 - kRounding));
   while (!balls.empty()) {
     Ball ball = std::move(balls.back());
     balls.pop_back();
-    const double cost = median_square(table, ball.coef, engine);
-    if (cost < least) {
+    const double cost = search.cost_of(ball.coef);
+    const bool earlier = best && ball.place < best->place;
+    if (cost < least * (1 - kRounding) || (earlier && cost <= least * (1 + kRounding))) {
       least = cost;
       best = std::move(ball);
-      search.screen(balls, least);
+      if (least > 0) {
+        search.screen(balls, least * (1 + kRounding));
+      }
     }
   }
   if (!best) {
     return std::nullopt;
   }
   const Vector refitted = search.refit(*best);
-  return median_square(table, refitted, engine) <= least * (1 + kRounding) ? refitted : best->coef;
+  return search.cost_of(refitted) <= least * (1 + kRounding) ? refitted : best->coef;
 }
 
 }  // namespace trimreg

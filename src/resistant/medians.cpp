@@ -24,6 +24,16 @@ double median_square(TableView table, const Vector& coef, Engine& engine) {
   return std::isinf(high) ? low * low : (low * low + high * high) / 2;
 }
 
+double ColumnScales::with_ties(double limit) const {
+  constexpr double kLeastMargin = 1e-10;
+  constexpr double kMostMargin = 1e-6;
+  double margin = kLeastMargin;
+  for (std::size_t j = 0; j < medians.size(); ++j) {
+    margin += 16 * std::numeric_limits<double>::epsilon() * std::fabs(medians[j]) / spreads[j];
+  }
+  return std::min(limit * (1 + std::min(margin, kMostMargin)), kAnyFinite);
+}
+
 ColumnScales column_scales(Points points, Engine& engine) {
   constexpr double kLeastSpread = 1e-300;  // its reciprocal is finite
   const std::size_t n = points.rows;

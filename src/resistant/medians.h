@@ -31,6 +31,10 @@ struct Points {
 struct ColumnScales {
   Vector medians;
   Vector spreads;
+
+  // A limit on distances, widened to take in those that only rounding parts from it. Otherwise a
+  // change of units would change which rows of a grid are taken.
+  [[nodiscard]] double with_ties(double limit) const;
 };
 
 ColumnScales column_scales(Points points, Engine& engine);

@@ -84,12 +84,11 @@ class Contest {
     return {source, coef, is_rounding(typical * typical, 1, rounding) ? 0 : cost};
   }
 
-  double median_response() { return median({problem_.data().y, table_.rows}, engine_); }
-
   Vector median_fit() {
     Vector coef(table_.predictors);
     coef[0] = 1;
-    coef[0] = (median_response() - problem_.centres().back()) / problem_.to_user(coef).slopes[0];
+    const double middle = median({problem_.data().y, table_.rows}, engine_);
+    coef[0] = (middle - problem_.centres().back()) / problem_.to_user(coef).slopes[0];
     return coef;
   }
 
@@ -104,14 +103,16 @@ class Contest {
     engine_.report({"Concentrating", 0.6});
     const Dataset& data = problem_.data();
     Vector gaps(data.rows);
-    engine_.kernels().add_centred({data.y, data.rows}, median_response(), 1, gaps.data());
+    const ColumnScales response = column_scales({data.y, data.rows, 1}, engine_);
+    engine_.kernels().add_centred({data.y, data.rows}, response.medians[0], 1, gaps.data());
     for (std::size_t i = 0; data.weights != nullptr && i < data.rows; ++i) {
       gaps[i] *= std::sqrt(data.weights[i]);
     }
     for (const std::size_t row : problem_.remote_rows()) {
       gaps[row] = kInfinity;
     }
-    const double limit = cover_smallest(gaps.data(), data.rows, options_.covered, engine_);
+    const double limit =
+        response.with_ties(nth_value({gaps.data(), data.rows, true}, options_.covered, engine_));
     RowMask nearest = rows_within(gaps.data(), data.rows, limit);
     Vector coef = fit_subset(table_, nearest, Vector(table_.predictors), engine_).coef;
     for (int step = 0; step < kAttractorSteps; ++step) {
@@ -130,7 +131,7 @@ class Contest {
 
 // Ties, to rounding, go to the earlier entry.
 std::size_t pick_winner(const std::vector<Entry>& entries, ResistantMethod method) {
-  constexpr double kRounding = 1e-12;
+  constexpr double kRounding = 1e-10;
   const double handicap = method == ResistantMethod::kHbreg ? kHandicap : 1;
   std::size_t winner = 0;
   double least = entries[0].cost;

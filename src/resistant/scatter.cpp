@@ -71,7 +71,7 @@ class Cloud {
   bool in_median_ball(const Vector& point) {
     const auto [low, high] = middle_values(all(from_median_), engine_);
     return std::sqrt(std::inner_product(point.begin(), point.end(), point.begin(), 0.0)) <=
-           (std::sqrt(low) + std::sqrt(high)) / 2;
+           scales_.with_ties((std::sqrt(low) + std::sqrt(high)) / 2);
   }
 
   double median_square(const Estimate& fit) { return median(all(fit.squares), engine_); }
@@ -81,7 +81,7 @@ class Cloud {
     constexpr double kLeastPivot = 1e-5;
     engine_.checkpoint();
     const TableView table = table_.view();
-    limit = std::min(limit, kAnyFinite);
+    limit = scales_.with_ties(limit);
     const Vector sums = cross_products(table, sizes, limit, engine_);
     Estimate fit;
     fit.rows = static_cast<std::size_t>(sums[0]);

@@ -120,6 +120,27 @@ test_that("units and origins do not matter", {
   }
 })
 
+test_that("a change of units does not break ties on a grid", {
+  set.seed(11)
+  for (n in rep(c(40, 200), 15)) {
+    data <- data.frame(a = sample(0:9, n, TRUE), b = sample(0:9, n, TRUE))
+    data$y <- round(2 * data$a + data$b + rnorm(n)) + 30 * (seq_len(n) <= n / 4)
+    moved <- transform(data, a = 0.1 * (a + 1000), y = 1e-12 * (y + 7))
+    for (method in c("hbreg", "mba")) {
+      fit_to <- function(data) hbreg(y ~ ., data, method = method, control = seeded)
+      expect_equal(1e12 * residuals(fit_to(moved)), residuals(fit_to(data)))
+    }
+    expect_equal(robust_cov(moved, "mb")$distances, robust_cov(data, "mb")$distances)
+  }
+})
+
+test_that("the fewest rows give least squares", {
+  for (method in hbreg_methods) {
+    three <- data.frame(x = c(1, 2, 4), y = c(1, 3, 6))
+    expect_equal(coef(hbreg(y ~ x, three, method = method))[[2]], 23 / 14)
+  }
+})
+
 test_that("exact fits have scale 0, and rounding does not unseat least squares", {
   line <- data.frame(x = 1:21, y = 0.1 + 0.3 * (1:21))
   for (method in hbreg_methods) {

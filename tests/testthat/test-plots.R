@@ -4,8 +4,8 @@ local_device <- function(env = parent.frame()) {
   withr::local_pdf(withr::local_tempfile(.local_envir = env), .local_envir = env)
 }
 
-panel_of <- function(fit, kind, labels = 8L, ...) {
-  trimreg:::build_panel(trimreg:::diagnose(fit, kind), kind, labels, list(...))
+panel_of <- function(fit, kind, labels = 8L, ems = c(40, 30)) {
+  trimreg:::build_panel(trimreg:::diagnose(fit, kind), kind, labels, ems)
 }
 
 marked <- function(panel, mark) panel$points[panel$points$mark == mark, ]
@@ -48,6 +48,13 @@ test_that("flagged rows are marked and labelled", {
   expect_setequal(panel$labels$text, c("1", "3", "4", "21"))
   expect_identical(panel_of(fit, "residual", labels = 1L)$labels$text, "21")
   expect_length(panel_of(fit, "residual", labels = 0L)$labels$text, 0)
+})
+
+test_that("a narrow panel gets fewer labels", {
+  fit <- lts(replace(dist, seq(1, 50, by = 3), 1e12) ~ speed, cars, control = seeded)
+  expect_identical(nrow(panel_of(fit, "response", ems = c(100, 30))$labels), 8L)
+  narrow <- panel_of(fit, "response", ems = c(10, 30))
+  expect_true(nrow(narrow$labels) %in% 1:6)
 })
 
 test_that("the map puts hbk's rows in their known regions", {
@@ -101,7 +108,7 @@ test_that("a wild row does not squash the rest", {
   panel <- panel_of(lts(dist ~ speed, data, control = seeded), "response")
   expect_lt(panel$ylim[2], 200)
   expect_true("7" %in% panel$labels$text)
-  expect_match(panel$notes, "Off scale.*: 1$")
+  expect_match(panel$notes, "^1 off scale")
 })
 
 test_that("many rows are binned, and every outlier stays visible", {

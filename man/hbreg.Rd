@@ -86,7 +86,8 @@ if 1.4 times its Q is smaller; if both qualify, the one with the smaller Q.
 }
 
 The \emph{median attractor} is least squares on the \code{h} rows with y nearest
-\code{median(y)}, followed by 10 concentration steps. Ties go to least squares.
+\code{median(y)} (and any that tie with them), followed by 10 concentration steps.
+Ties between candidates go to least squares.
 
 A bounded fit can still be a poor one. \code{"hbreg"} keeps least squares until
 outliers raise its Q by 40\%, so it does not resist a few mild ones. Look at

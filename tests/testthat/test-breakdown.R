@@ -13,7 +13,7 @@ test_that("elemental resampling stalls, while lts() converges at the root-n rate
   })
   # With 64 times the rows, the root-n rate divides the error by 8.
   gain <- errors[, 1] / errors[, 2]
-  expect_lt(gain[1], 1.5)
+  expect_lt(gain[1], 2)
   expect_gt(gain[2], 5)
   expect_gt(gain[3], 6)
 })

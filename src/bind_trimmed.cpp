@@ -29,6 +29,7 @@ FitOptions as_fit_options(const Rcpp::List& plan) {
   options.search.starts = Rcpp::as<std::size_t>(plan["starts"]);
   options.search.steps = Rcpp::as<int>(plan["steps"]);
   options.search.random = Random(static_cast<std::uint64_t>(Rcpp::as<int>(plan["seed"])));
+  options.reweighting.covered = options.trimming.covered;
   options.reweighting.kind = as_reweighting(Rcpp::as<std::string>(plan["reweight"]));
   options.reweighting.t_quantile = [](double probability, double freedom) {
     return R::qt(probability, freedom, 1, 0);

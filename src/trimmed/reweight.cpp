@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "kernels/selection.h"
+#include "trimmed/splits.h"
 
 namespace trimreg {
 namespace {
@@ -57,12 +59,95 @@ RowMask rows_to_keep(TableView table, const SubsetFit& fit, const RowMask& kept,
   return next;
 }
 
-double scale_of(const SubsetFit& fit, double truncation, double rounding) {
-  const double freedom = fit.weight - static_cast<double>(fit.coef.size());
-  return freedom <= 0 || is_rounding(std::sqrt(fit.rss / freedom), rounding)
-             ? 0
-             : std::sqrt(fit.rss / freedom / truncation);
+double fewest_kept(TableView table) {
+  return Trimming{{}, static_cast<double>(table.predictors + 1)}.enough();
 }
+
+// Least squares on the kept rows.
+struct KeptFit {
+  RowMask kept;
+  SubsetFit fit;
+  double scale = 0;
+};
+
+struct Reweighter {
+  TableView table;
+  const ReweightOptions& options;
+  double rounding = 0;
+  bool exact = false;
+  double truncation = 1;
+
+  [[nodiscard]] double freedom(const SubsetFit& fit) const {
+    return fit.weight - static_cast<double>(table.predictors);
+  }
+
+  KeptFit fit(RowMask kept, const Vector& near, Engine& engine) const {
+    SubsetFit fit = fit_subset(table, kept, near, engine);
+    const double spread = exact || freedom(fit) <= 0 ? 0 : std::sqrt(fit.rss / freedom(fit));
+    const double scale = is_rounding(spread, rounding) ? 0 : spread / std::sqrt(truncation);
+    return {std::move(kept), std::move(fit), scale};
+  }
+
+  KeptFit iterate(KeptFit last, Engine& engine) const {
+    // Two sets of rows can, rarely, each lead to the other. After this many rounds none is dropped.
+    constexpr int kRoundsThatDrop = 40;
+    const double probability = normal_probability(kIteratedCutoff);
+    for (int round = 0;; ++round) {
+      KeepRule rule{0, kRoundingCutoff * rounding};
+      if (last.scale > 0) {
+        rule = {last.scale * options.t_quantile(probability, freedom(last.fit)), 0};
+      }
+      RowMask next = rows_to_keep(table, last.fit, last.kept, rule, engine);
+      if (round >= kRoundsThatDrop) {
+        std::transform(next.begin(), next.end(), last.kept.begin(), next.begin(), std::bit_or<>());
+      }
+      if (next == last.kept) {
+        return last;
+      }
+      KeptFit refit = fit(std::move(next), last.fit.coef, engine);
+      if (refit.kept == last.kept || refit.fit.weight < fewest_kept(table)) {
+        return last;
+      }
+      last = std::move(refit);
+    }
+  }
+
+  // In a small sample with nearly half its rows wrong, the raw scale can be wide enough to let one
+  // outlier in, which draws in the rest; or the raw fit can lean across both groups. So the
+  // iteration is also run from narrower starts, and a clearly better split of the rows wins.
+  KeptFit best_of_rivals(KeptFit first, const Vector& start, double raw_scale,
+                         Engine& engine) const {
+    constexpr double kMostRows = 400;  // beyond this the raw fit and its scale are steady
+    constexpr double kMostScaleRatio = 1.5;
+    const Trimming majority{Criterion::kLts, options.covered};
+    const double rows = total_weight(table);
+    const auto p = static_cast<double>(table.predictors);
+    if (rows > kMostRows || 2 * majority.covered < rows + p - 1 || table.predictors == 0) {
+      return first;
+    }
+    // Each coefficient helps a narrow fit to look good by chance.
+    double best_gain = 3 + p;
+    std::optional<KeptFit> best;
+    for (const Vector& coef : rival_starts(table, majority, start, raw_scale, engine)) {
+      const Buffer residuals = residuals_of(table, coef, engine);
+      const double limit = weighted_value({residuals.data(), table.rows, true}, table.weights,
+                                          majority.enough(), engine);
+      KeptFit rival =
+          iterate(fit(rows_within(residuals.data(), table.rows, limit), coef, engine), engine);
+      if (rival.kept == first.kept || rival.fit.weight < majority.enough() || rival.scale == 0 ||
+          rival.scale > kMostScaleRatio * first.scale) {
+        continue;
+      }
+      const double gain = split_gain(table, {first.fit.coef, first.kept, first.scale},
+                                     {rival.fit.coef, rival.kept, rival.scale}, engine);
+      if (gain > best_gain) {
+        best_gain = gain;
+        best = std::move(rival);
+      }
+    }
+    return best ? std::move(*best) : std::move(first);
+  }
+};
 
 }  // namespace
 
@@ -98,55 +183,33 @@ double first_cutoff(Reweighting kind, double raw_scale, double rounding) {
 
 Reweighted reweight(TableView table, const Vector& start, double raw_scale, double rounding,
                     const ReweightOptions& options, Engine& engine) {
-  // Two sets of rows can, rarely, each lead to the other. After this many rounds none is dropped.
-  constexpr int kRoundsThatDrop = 40;
-  const auto p = static_cast<double>(table.predictors);
-  const double fewest = Trimming{{}, p + 1}.enough();
-  const bool iterate = options.kind == Reweighting::kIterated || raw_scale == 0;
-  Reweighted result{start, {}, {}, raw_scale};
-  {
-    const Buffer residuals = residuals_of(table, start, engine);
-    const Values sizes{residuals.data(), table.rows, true};
-    double cutoff = first_cutoff(options.kind, raw_scale, rounding);
-    if (tally(sizes, table.weights, cutoff, engine).weight < fewest) {
-      cutoff = weighted_value(sizes, table.weights, fewest, engine);
-    }
-    result.kept = rows_within(residuals.data(), table.rows, cutoff);
+  const bool exact = raw_scale == 0;
+  const bool iterate = options.kind == Reweighting::kIterated || exact;
+  const Buffer residuals = residuals_of(table, start, engine);
+  const Values sizes{residuals.data(), table.rows, true};
+  double cutoff = first_cutoff(options.kind, raw_scale, rounding);
+  if (tally(sizes, table.weights, cutoff, engine).weight < fewest_kept(table)) {
+    cutoff = weighted_value(sizes, table.weights, fewest_kept(table), engine);
   }
+  RowMask first = rows_within(residuals.data(), table.rows, cutoff);
   if (options.kind == Reweighting::kNone && !iterate) {
-    return result;
+    return {start, std::move(first), {}, raw_scale};
   }
 
-  const double truncation = truncated_variance(iterate ? kIteratedCutoff : kClassicCutoff);
-  SubsetFit fit = fit_subset(table, result.kept, start, engine);
-  for (int round = 0; iterate; ++round) {
-    const double scale = raw_scale == 0 ? 0 : scale_of(fit, truncation, rounding);
-    KeepRule rule{0, kRoundingCutoff * rounding};
-    if (scale > 0) {
-      const double freedom = fit.weight - p;
-      rule = {scale * options.t_quantile(normal_probability(kIteratedCutoff), freedom), 0};
-    }
-    RowMask next = rows_to_keep(table, fit, result.kept, rule, engine);
-    if (round >= kRoundsThatDrop) {
-      std::transform(next.begin(), next.end(), result.kept.begin(), next.begin(), std::bit_or<>());
-    }
-    if (next == result.kept) {
-      break;
-    }
-    SubsetFit refit = fit_subset(table, next, fit.coef, engine);
-    if (next == result.kept || refit.weight < fewest) {
-      break;
-    }
-    result.kept = std::move(next);
-    fit = std::move(refit);
+  const Reweighter reweighter{table, options, rounding, exact,
+                              truncated_variance(iterate ? kIteratedCutoff : kClassicCutoff)};
+  KeptFit last = reweighter.fit(std::move(first), start, engine);
+  if (iterate) {
+    last = reweighter.iterate(std::move(last), engine);
   }
-  if (options.kind != Reweighting::kNone) {
-    result.scale = raw_scale == 0 ? 0 : scale_of(fit, truncation, rounding);
-    result.truncation = truncation;
-    result.coef = std::move(fit.coef);
-    result.inverse_factor = std::move(fit.inverse_factor);
+  if (options.kind == Reweighting::kNone) {
+    return {start, std::move(last.kept), {}, raw_scale};
   }
-  return result;
+  if (iterate && last.scale > 0) {
+    last = reweighter.best_of_rivals(std::move(last), start, raw_scale, engine);
+  }
+  return {std::move(last.fit.coef), std::move(last.kept), std::move(last.fit.inverse_factor),
+          last.scale, reweighter.truncation};
 }
 
 }  // namespace trimreg

@@ -13,6 +13,8 @@ enum class Reweighting { kIterated, kClassic, kNone };
 
 struct ReweightOptions {
   Reweighting kind = Reweighting::kIterated;
+  // A final fit that does not follow from the start must keep this many rows. 0 allows none.
+  double covered = 0;
   // Student's quantile for a probability and degrees of freedom; called on the calling thread.
   std::function<double(double, double)> t_quantile;
 };

@@ -41,3 +41,7 @@ cpp_fit_trimmed <- function(data, make_plan, settings) {
     .Call(`_trimreg_cpp_fit_trimmed`, data, make_plan, settings)
 }
 
+cpp_squared_lengths <- function(x, factor, settings) {
+    .Call(`_trimreg_cpp_squared_lengths`, x, factor, settings)
+}
+

@@ -44,7 +44,7 @@ residuals.trimreg <- function(object,
   type <- check_choice(type, "type", c("response", "working", "pearson", "deviance", "partial"))
   residuals <- fit_stage(object, raw)$residuals
   if (type %in% c("pearson", "deviance")) {
-    residuals <- residuals * sqrt(row_roles(object)$precision)
+    residuals <- times_precision(object, residuals, power = 0.5)
   }
   residuals <- stats::naresid(object$na.action, residuals)
   if (type == "partial") residuals + predict(object, type = "terms", raw = raw) else residuals

@@ -58,9 +58,10 @@ drop1.trimreg <- function(object, scope, test = c("F", "Chisq"), ...) {
   check_no_dots(...)
   test <- check_choice(test, "test", c("F", "Chisq"))
   check_has_errors(object)
-  labels <- attr(terms(object), "term.labels")
+  bare <- is.null(object[["terms"]])
+  labels <- if (bare) names(object$coefficients) else attr(object$terms, "term.labels")
   if (missing(scope)) {
-    scope <- stats::drop.scope(object)
+    scope <- if (bare) labels(object) else stats::drop.scope(object)
   } else if (inherits(scope, "formula")) {
     scope <- attr(terms(stats::update.formula(formula(object), scope)), "term.labels")
   }
@@ -70,7 +71,7 @@ drop1.trimreg <- function(object, scope, test = c("F", "Chisq"), ...) {
   # An aliased column can stand in for a dropped one, and only a refit shows that.
   x <- if (!all(estimated(object))) model.matrix(object)
   losses <- vapply(match(scope, labels), function(term) {
-    dropped <- object$assign == term
+    dropped <- (if (bare) seq_along(labels) else object$assign) == term
     if (is.null(x)) {
       return(c(sum(sequential_squares(object, which(dropped))), sum(dropped)))
     }
@@ -80,7 +81,7 @@ drop1.trimreg <- function(object, scope, test = c("F", "Chisq"), ...) {
   squares <- c(NA, losses[1L, ])
   table <- data.frame(
     Df = c(NA, losses[2L, ]), `Sum of Sq` = squares, RSS = deviance(object) + c(0, losses[1L, ]),
-    row.names = c("<none>", scope), check.names = FALSE
+    row.names = make.unique(c("<none>", scope)), check.names = FALSE
   )
   heading <- c("Single term deletions: Wald tests on the kept rows", "\nModel:", model_label(object))
   with_tests(table, object, squares, table$Df, test, heading)

@@ -87,6 +87,13 @@ inverse_factor <- function(fit) {
 # Rows of a design matrix, in coordinates where X'WX on the kept rows is the identity.
 whiten <- function(fit, x) x[, estimated(fit), drop = FALSE] %*% inverse_factor(fit)
 
+# The squared lengths of those rows: their fitted values' variances, for an error variance of 1.
+squared_lengths <- function(fit, x) {
+  factor <- matrix(0, ncol(x), fit$rank)
+  factor[estimated(fit), ] <- inverse_factor(fit)
+  with_engine(trim_control(), function(settings) cpp_squared_lengths(x, factor, settings))
+}
+
 # The scale that, times F, gives standard errors.
 error_scale <- function(fit) fit$scale / sqrt(fit$truncation)
 
@@ -131,15 +138,33 @@ settle_statistic <- function(fit, statistic) {
 }
 
 # One row for every column, as in summary.lm().
-coefficient_table <- function(fit) {
-  t <- fit$coefficients * NA_real_
-  if (has_errors(fit)) {
-    t <- settle_statistic(fit, fit$coefficients / standard_errors(fit, test_scale(fit)))
+coefficient_table <- function(fit, vcov = NULL) {
+  errors <- standard_errors(fit)
+  t <- settle_statistic(fit, fit$coefficients / standard_errors(fit, test_scale(fit)))
+  if (!is.null(vcov)) {
+    variances <- diag(chosen_covariance(fit, vcov))
+    if (fit$scale > 0) {
+      errors[estimated(fit)] <- sqrt(variances)
+      t <- fit$coefficients / errors
+    }
   }
   cbind(
-    Estimate = fit$coefficients, `Std. Error` = standard_errors(fit), `t value` = t,
+    Estimate = fit$coefficients, `Std. Error` = errors, `t value` = t,
     `Pr(>|t|)` = 2 * stats::pt(-abs(t), fit$df.residual)
   )
+}
+
+# A user's matrix, or function of the fit, for the estimated columns.
+chosen_covariance <- function(fit, vcov) {
+  check_has_errors(fit)
+  covariance <- if (is.function(vcov)) vcov(fit) else vcov
+  sizes <- c(fit$rank, length(fit$coefficients))
+  if (!is.matrix(covariance) || !is.numeric(covariance) || !nrow(covariance) %in% sizes ||
+    ncol(covariance) != nrow(covariance)) {
+    bad_argument("vcov", "a matrix with a row and a column for each coefficient", covariance)
+  }
+  used <- if (nrow(covariance) == fit$rank) TRUE else estimated(fit)
+  covariance[used, used, drop = FALSE]
 }
 
 # For each of `columns`, the sum of squares that it adds to the fit after all other columns but

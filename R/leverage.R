@@ -25,9 +25,7 @@
 #' @export
 hatvalues.trimreg <- function(model, ...) {
   check_no_dots(...)
-  leverage <- row_leverage(model)
-  hat <- ifelse(model$outlier, 1 / (1 + 1 / leverage), pmin(leverage, 1))
-  stats::naresid(model$na.action, hat)
+  stats::naresid(model$na.action, hat_values(model, row_leverage(model)))
 }
 
 #' @rdname hatvalues.trimreg
@@ -56,42 +54,62 @@ full_leverage <- 1 - 1e-9
 
 # The variance of each row's fitted value over that of one observation. An outlier's can pass 1.
 row_leverage <- function(fit) {
-  precision <- row_roles(fit)$precision
-  leverage <- precision * rowSums(whiten(fit, model.matrix(fit))^2)
-  leverage[is.nan(leverage)] <- Inf
-  replace(leverage, precision == 0, 0)
+  check_has_rows(fit)
+  leverage <- squared_lengths(fit, fit[["x"]] %or% model.matrix(fit))
+  if (anyNA(leverage)) {
+    leverage[is.na(leverage)] <- Inf
+  }
+  times_precision(fit, leverage)
 }
 
-standardised_residuals <- function(fit) {
-  rows <- row_roles(fit)
-  residuals <- replace(fit$residuals * sqrt(rows$precision), rows$precision == 0, 0)
+# A row of weight 0 gets 0, however large its value.
+times_precision <- function(fit, values, power = 1) {
+  if (is.null(fit$weights)) {
+    return(values)
+  }
+  precision <- row_roles(fit)$precision
+  replace(values * if (power == 1) precision else sqrt(precision), precision == 0, 0)
+}
+
+hat_values <- function(fit, leverage) {
+  out <- which(unname(fit$outlier))
+  hat <- replace(pmin(leverage, 1), out, 1 / (1 + 1 / leverage[out]))
+  stats::setNames(hat, names(fit$residuals))
+}
+
+standardised_residuals <- function(fit, leverage = row_leverage(fit)) {
+  check_has_rows(fit)
+  residuals <- times_precision(fit, fit$residuals, power = 0.5)
   if (fit$scale == 0) {
-    return(ifelse(fit$outlier, ifelse(residuals < 0, -Inf, Inf), 0))
+    return(replace(sign(residuals) * Inf, !fit$outlier, 0))
   }
   if (!has_errors(fit)) {
     return(residuals / fit$scale)
   }
-  leverage <- row_leverage(fit)
-  spread <- sqrt(pmax(1 + ifelse(rows$kept, -leverage, leverage), 0))
+  spread <- sqrt(pmax(1 + (2 * unname(fit$outlier) - 1) * leverage, 0))
   # A row so remote that its leverage overflows is rescaled first.
   remote <- which(is.infinite(spread))
   if (length(remote) > 0L) {
     x <- model.matrix(fit)[remote, , drop = FALSE]
     size <- apply(abs(x), 1L, max)
-    spread[remote] <- sqrt(rows$precision[remote] * rowSums(whiten(fit, x / size)^2))
+    spread[remote] <- sqrt(row_roles(fit)$precision[remote] * squared_lengths(fit, x / size))
     residuals[remote] <- residuals[remote] / size
   }
-  replace(residuals / spread / fit$scale, rows$kept & leverage > full_leverage, 0)
+  full <- which(leverage > full_leverage)
+  replace(residuals / spread / fit$scale, full[!fit$outlier[full]], 0)
 }
 
 # For each kept row that alone decides some effect, the coefficients that move with it.
 lone_rows <- function(fit) {
-  rows <- row_roles(fit)
+  lone <- which(row_leverage(fit) * pmin(case_weights(fit), 1) > full_leverage)
+  lone <- lone[!fit$outlier[lone]]
+  if (length(lone) == 0L) {
+    return(list())
+  }
   factor <- inverse_factor(fit)
-  whitened <- (kept_design(fit) %*% factor) * sqrt(rows$weight[rows$kept])
-  lone <- which(rowSums(whitened^2) > full_leverage & rows$count[rows$kept] <= 1)
-  share <- tcrossprod(factor / sqrt(rowSums(factor^2)), whitened[lone, , drop = FALSE])^2
+  whitened <- whiten(fit, model.matrix(fit)[lone, , drop = FALSE])
+  share <- tcrossprod(factor / sqrt(rowSums(factor^2)), whitened)^2
   columns <- names(fit$coefficients)[estimated(fit)]
   moved <- lapply(seq_along(lone), function(k) columns[share[, k] > 1e-3 * max(share[, k])])
-  stats::setNames(moved, row_names(fit)[rows$kept][lone])
+  stats::setNames(moved, row_names(fit)[lone])
 }

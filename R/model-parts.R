@@ -49,7 +49,9 @@ model.matrix.trimreg <- function(object, data = NULL, ...) {
   check_has_rows(object)
   if (is.null(object[["terms"]])) {
     x <- object[["x"]]
-    colnames(x) <- names(object$coefficients)
+    if (is.null(colnames(x))) {
+      colnames(x) <- names(object$coefficients)
+    }
     return(x)
   }
   stats::model.matrix.default(object$terms, object$model, object$contrasts)
@@ -60,19 +62,24 @@ intercept_column <- function(fit) {
   if (!is.null(fit[["terms"]])) {
     return(seq_len(attr(fit$terms, "intercept")))
   }
-  x <- kept_design(fit)
-  constant <- vapply(seq_len(ncol(x)), function(j) all(x[, j] == x[1L, j]), NA)
-  utils::head(unname(which(estimated(fit)))[constant], 1L)
+  kept <- which(row_roles(fit)$kept)
+  is_constant <- function(j, rows) all(fit[["x"]][rows, j] == fit[["x"]][rows[1L], j])
+  found <- Find(
+    function(j) is_constant(j, utils::head(kept, 100L)) && is_constant(j, kept),
+    which(estimated(fit))
+  )
+  as.integer(found)
 }
 
 # The estimated columns of each term but the intercept. In a bare matrix each column is a term.
-term_columns <- function(fit) {
+# `aliased` keeps the terms that have none.
+term_columns <- function(fit, aliased = FALSE) {
   columns <- setdiff(which(estimated(fit)), intercept_column(fit))
   if (is.null(fit[["terms"]])) {
     return(stats::setNames(as.list(columns), names(fit$coefficients)[columns]))
   }
   labels <- attr(fit$terms, "term.labels")
-  split(columns, factor(labels[fit$assign[columns]], labels), drop = TRUE)
+  split(columns, factor(labels[fit$assign[columns]], labels), drop = !aliased)
 }
 
 # The estimated columns of the rows that the final fit keeps.

@@ -35,7 +35,7 @@ new_matrix_rows <- function(fit, newdata, response) {
   if (!anyDuplicated(columns) && setequal(colnames(x), columns)) {
     x <- x[, match(columns, colnames(x)), drop = FALSE]
   }
-  rows <- list(x = x)
+  rows <- list(x = if (is.double(x)) x else x + 0)
   for (name in c(if (response) "y", if (!is.null(fit$offset)) "offset")) {
     if (!is.numeric(parts[[name]]) || length(parts[[name]]) != nrow(x)) {
       fail("`newdata` must be a list with the matrix `x` and, for each of its rows, `", name, "`.")
@@ -47,11 +47,18 @@ new_matrix_rows <- function(fit, newdata, response) {
 
 # The values that one stage of a fit gives to such rows.
 fitted_at <- function(stage, rows) {
-  columns <- estimated(stage)
-  x <- rows$x[, columns, drop = FALSE]
-  anchor <- stage[["anchor"]] %or% list(x = numeric(length(columns)), y = 0)
-  values <- (x - rep(anchor$x[columns], each = nrow(x))) %*% stage$coefficients[columns]
-  stats::setNames(as.vector(values) + anchor$y + (rows$offset %or% 0), rownames(x))
+  x <- rows$x
+  anchor <- stage[["anchor"]] %or% list(x = numeric(ncol(x)), y = 0)
+  slopes <- replace(stage$coefficients, !estimated(stage), 0)
+  data <- list(x = x, y = rows$y %or% numeric(nrow(x)))
+  values <- with_engine(trim_control(), function(settings) {
+    cpp_evaluate_fit(data, c(anchor$x, anchor$y), slopes, rownames(x), settings)$fitted.values
+  })
+  # The core does not read a column whose slope is 0.
+  for (j in which(stage$coefficients == 0)) {
+    values[is.na(x[, j])] <- NA
+  }
+  if (is.null(rows$offset)) values else values + rows$offset
 }
 
 # A weight or a variance for each of `count` rows.

@@ -59,6 +59,9 @@ fit_stage <- function(object, raw) {
 
 has_case_weights <- function(fit) identical(fit[["weight_type"]], "case")
 
+# How many observations each row stands for, or just 1.
+case_weights <- function(fit) (if (has_case_weights(fit)) fit$weights) %or% 1
+
 has_rows <- function(fit) !is.null(fit[["residuals"]])
 
 check_has_rows <- function(fit) {
@@ -74,7 +77,11 @@ check_has_rows <- function(fit) {
 # the `precision` of one observation, and the `count` of observations that it stands for.
 row_roles <- function(fit) {
   check_has_rows(fit)
-  weight <- if (is.null(fit$weights)) rep(1, length(fit$residuals)) else fit$weights
+  weight <- fit$weights
+  if (is.null(weight)) {
+    ones <- rep(1, length(fit$residuals))
+    return(list(kept = unname(!fit$outlier), weight = ones, precision = ones, count = ones))
+  }
   present <- as.double(weight > 0)
   list(
     kept = unname(!fit$outlier & weight > 0), weight = weight,

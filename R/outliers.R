@@ -32,7 +32,10 @@ is_outlier.trimreg <- function(fit, newdata = NULL, weights = 1, ...) {
     return(stats::naresid(fit$na.action, outlier_flags(fit)))
   }
   rows <- new_rows(fit, newdata, response = TRUE)
-  weights <- check_row_values(weights, "weights", nrow(rows$x))
+  judge_rows(fit, rows, check_row_values(weights, "weights", nrow(rows$x)))
+}
+
+judge_rows <- function(fit, rows, weights = 1) {
   one_step <- fit$scale > 0 && any(fit[["reweight"]] %in% c("classic", "none"))
   stage <- fit_stage(fit, raw = one_step)
   distance <- abs(rows$y - fitted_at(stage, rows)) * sqrt(weights)
@@ -49,7 +52,7 @@ outlier_flags <- function(fit) fit[["flagged"]] %or% fit$outlier
 
 # The largest weighted residual that iterated reweighting accepts from a row outside the fit.
 outside_limit <- function(fit, rows, weights) {
-  leverage <- weights * rowSums(whiten(fit, rows$x)^2)
+  leverage <- weights * squared_lengths(fit, rows$x)
   if (fit$scale > 0) {
     return(fit$scale * stats::qt(stats::pnorm(3), fit$df.residual) * sqrt(1 + leverage))
   }

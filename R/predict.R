@@ -86,7 +86,8 @@ prediction_rows <- function(fit, newdata, na.action) {
 predict_response <- function(fit, stage, rows, with_errors) {
   result <- list(fit = if (is.null(rows)) stage$fitted.values else fitted_at(stage, rows))
   if (with_errors) {
-    result$se.fit <- error_scale(fit) * sqrt(rowSums(whiten(fit, rows$x %or% model.matrix(fit))^2))
+    result$se.fit <- error_scale(fit) * sqrt(squared_lengths(fit, rows$x %or% model.matrix(fit)))
+    names(result$se.fit) <- names(result$fit)
   }
   result
 }
@@ -100,7 +101,7 @@ predict_terms <- function(fit, stage, rows, terms, with_errors) {
     centres[estimated(fit)] <- colSums(kept_design(fit) * count) / sum(count)
   }
   x <- x - rep(centres, each = nrow(x))
-  columns <- term_columns(fit)
+  columns <- term_columns(fit, aliased = TRUE)
   columns <- columns[terms %or% seq_along(columns)]
   if (anyNA(names(columns))) {
     bad_argument("terms", "the name or position of a term", terms[is.na(names(columns))][1L])
@@ -138,9 +139,12 @@ new_row_variance <- function(fit, rows, newdata, weights, pred.var) {
     weights <- weights[-rows$na.action]
   }
   weights <- check_row_values(weights %or% 1, "weights", count)
-  ifelse(weights > 0, fit$scale^2 / weights, Inf)
+  replace(fit$scale^2 / weights, weights == 0, Inf)
 }
 
 pad_rows <- function(values, na.action) {
+  if (length(na.action) == 0L) {
+    return(values)
+  }
   structure(stats::napredict(na.action, values), constant = attr(values, "constant"))
 }

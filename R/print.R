@@ -74,13 +74,15 @@ format_count <- function(count) format(count, scientific = FALSE)
 # NULL for a fit that keeps no rows.
 flagged_labels <- function(fit) if (has_rows(fit)) row_names(fit)[outlier_flags(fit)]
 
-count_outliers <- function(fit) if (has_rows(fit)) sum(outlier_flags(fit)) else fit$counts$outliers
+count_outliers <- function(fit) {
+  if (has_rows(fit)) sum(outlier_flags(fit) * case_weights(fit)) else fit$counts$outliers
+}
 
 outlier_lines <- function(labels, count, most = 10L) {
   if (length(labels) == 0L) {
     return(paste("Outliers:", if (count == 0) "none" else format_count(count)))
   }
-  note_lines(sprintf("Outliers (%d): %s", count, enumerate(labels, most)))
+  note_lines(sprintf("Outliers (%s): %s", format_count(count), enumerate(labels, most)))
 }
 
 note_lines <- function(notes) strwrap(notes, exdent = 2L)

@@ -15,16 +15,17 @@
 #' good, so the summary names it.
 #'
 #' @param object A fit of class `"trimreg"`.
+#' @param correlation `TRUE` to add the correlations of the coefficients.
 #' @param x A summary.
 #' @param digits Whole number: the significant digits to show.
 #' @param ... For `print()`, passed to [printCoefmat()]. For `summary()`, any
 #'   further argument is an error.
 #' @return A list of class `"summary.trimreg"`. As in [summary.lm()], it has
 #'   `call`, `terms`, `residuals`, `coefficients`, `aliased`, `sigma`, `df`,
-#'   `r.squared`, `adj.r.squared` and, where there is a test, `fstatistic`. For a
-#'   fit with no standard errors, only the first column of `coefficients` is
-#'   filled. It also has the fit's `h`, `objective`, `lower_bound` and `optimal`,
-#'   and:
+#'   `r.squared`, `adj.r.squared` and, where there is a test, `fstatistic`.
+#'   `cov.unscaled` is `vcov()` over `sigma^2`. A fit with no standard errors
+#'   lacks it, and fills only the first column of `coefficients`. The list also
+#'   has the fit's `h`, `objective`, `lower_bound` and `optimal`, and:
 #'   \describe{
 #'     \item{`outliers`}{the names of the flagged rows.}
 #'     \item{`lone_rows`}{for each row on which an effect rests, the names of the
@@ -33,7 +34,7 @@
 #' @examples
 #' summary(lts(stack.loss ~ ., stackloss))
 #' @export
-summary.trimreg <- function(object, ...) {
+summary.trimreg <- function(object, correlation = FALSE, ...) {
   check_no_dots(...)
   shared <- c(
     "call", "terms", "na.action", "h", "objective", "lower_bound", "optimal", "relaxed",
@@ -51,17 +52,23 @@ summary.trimreg <- function(object, ...) {
     ),
     goodness_of_fit(object)
   )
+  if (check_flag(correlation, "correlation")) {
+    check_has_errors(object)
+    summary$correlation <- stats::cov2cor(covariance_at(object, test_scale(object)))
+  }
+  if (has_errors(object)) {
+    summary$cov.unscaled <- covariance_at(object, 1 / sqrt(object$truncation))
+  }
   if (has_rows(object)) {
-    summary$residuals <- object$residuals * sqrt(row_roles(object)$precision)
+    summary$residuals <- times_precision(object, object$residuals, power = 0.5)
     summary$lone_rows <- lone_rows(object)
   }
   structure(summary, class = "summary.trimreg")
 }
 
 goodness_of_fit <- function(fit) {
-  intercept <- intercept_column(fit)
-  slopes <- setdiff(which(estimated(fit)), intercept)
-  r_squared <- if (length(slopes) == 0L) 0 else robust_r_squared(fit, length(intercept) > 0L)
+  slopes <- setdiff(which(estimated(fit)), intercept_column(fit))
+  r_squared <- if (length(slopes) == 0L) 0 else robust_r_squared(fit, slopes)
   df <- fit$df.residual
   result <- list(
     r.squared = r_squared,
@@ -74,16 +81,20 @@ goodness_of_fit <- function(fit) {
   result
 }
 
-robust_r_squared <- function(fit, centred) {
+robust_r_squared <- function(fit, slopes) {
   if (!has_rows(fit)) {
     return(fit$r.squared)
   }
   if (fit$scale == 0) {
     return(1)
   }
+  if (has_errors(fit)) {
+    return(1 / (1 + deviance(fit) / sum(sequential_squares(fit, slopes))))
+  }
   rows <- row_roles(fit)
   weight <- rows$weight[rows$kept]
-  y <- (linear_part(fit) + fit$residuals)[rows$kept]
+  y <- unname(linear_part(fit) + fit$residuals)[rows$kept]
+  centred <- length(slopes) < fit$rank
   total <- sum(weight * (y - if (centred) stats::weighted.mean(y, weight) else 0)^2)
   if (total > 0) max(0, 1 - deviance(fit) / total) else 0
 }
@@ -118,6 +129,10 @@ print.summary.trimreg <- function(x, digits = max(3L, getOption("digits") - 3L),
     outlier_lines(x$outliers, x$outlier_count, most = 50L),
     note_lines(c(lone_row_notes(x$lone_rows), x$no_errors, x[["notes"]]))
   ))
+  if (!is.null(x[["correlation"]])) {
+    cat("\nCorrelation of coefficients:\n")
+    print(round(x$correlation, 2L))
+  }
   invisible(x)
 }
 

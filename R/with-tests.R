@@ -5,6 +5,10 @@
 #' [lm()], they default to t and F tests, and take another covariance such as
 #' [sandwich::vcovHC()][vcovHC.trimreg].
 #'
+#' Functions that refit by least squares themselves, such as `lmtest::bptest()`
+#' and `dwtest()`, cannot be given a method: they ignore the trimming. Use them on
+#' `lm()` with `subset = !is_outlier(fit)`.
+#'
 #' The covariance of an exact fit is 0 and cannot be inverted, so these tests use
 #' the size of rounding error as its scale.
 #'
@@ -13,6 +17,8 @@
 #'   or `NULL` for [vcov.trimreg()].
 #' @param df Number: the degrees of freedom, or `NULL` for [df.residual()].
 #' @param test,test.statistic String: `"F"` or `"Chisq"`.
+#' @param white.adjust `FALSE`, or a sandwich covariance to use: `"hc0"` to
+#'   `"hc4"`, or `TRUE` for `"hc3"`.
 #' @param type The type of test: 2 or 3, or `"II"` or `"III"`.
 #' @param ... Passed to the package's default method.
 #' @return What that method returns.
@@ -29,35 +35,57 @@ coeftest.trimreg <- function(x, vcov. = NULL, df = NULL, ...) {
 #' @exportS3Method lmtest::waldtest
 waldtest.trimreg <- function(object, ..., vcov = NULL, test = c("F", "Chisq")) {
   test <- check_choice(test, "test", c("F", "Chisq"))
+  # The default method asks for the covariance of the larger model of each pair, in order.
+  larger_df <- numeric()
   covariance <- function(fit) {
-    chosen <- testable_covariance(fit, vcov) %or% stats::vcov(fit, complete = FALSE)
-    if (is.function(chosen)) chosen(fit) else chosen
+    larger_df <<- c(larger_df, fit$df.residual)
+    chosen_covariance(fit, testable_covariance(fit, vcov) %or% stats::vcov)
   }
-  # The default method refits in its caller's caller, so it must be called from here.
-  if (...length() > sum(...names() == "name")) {
-    return(lmtest::waldtest.default(object, ..., vcov = covariance, test = test))
+  # It refits in its caller's caller, so it must be called from here.
+  table <- if (...length() > sum(...names() == "name")) {
+    lmtest::waldtest.default(object, ..., vcov = covariance, test = test)
+  } else {
+    empty <- if (attr(terms(object), "intercept") == 1L) . ~ 1 else . ~ 0
+    lmtest::waldtest.default(object, empty, ..., vcov = covariance, test = test)
   }
-  empty <- if (attr(terms(object), "intercept") == 1L) . ~ 1 else . ~ 0
-  lmtest::waldtest.default(object, empty, ..., vcov = covariance, test = test)
+  if (nrow(table) > 2L && !is.null(vcov) && !is.function(vcov)) {
+    fail("To compare more than two models, `vcov` must be a function.")
+  }
+  # The smaller of two models keeps other rows, which play no part in the test.
+  if (nrow(table) == 2L) {
+    table$Res.Df <- larger_df + pmax(c(1, -1) * table$Df[2L], 0)
+  }
+  table
 }
 
 #' @rdname coeftest.trimreg
 #' @exportS3Method car::linearHypothesis
-linearHypothesis.trimreg <- function(model, ..., test = c("F", "Chisq"), vcov. = NULL) {
+linearHypothesis.trimreg <- function(model, ..., test = c("F", "Chisq"), vcov. = NULL,
+                                     white.adjust = FALSE) {
   car::linearHypothesis.default(
     model, ...,
-    test = check_choice(test, "test", c("F", "Chisq")), vcov. = testable_covariance(model, vcov.)
+    test = check_choice(test, "test", c("F", "Chisq")),
+    vcov. = testable_covariance(model, white_covariance(model, white.adjust) %or% vcov.)
   )
 }
 
 #' @rdname coeftest.trimreg
 #' @exportS3Method car::Anova
-Anova.trimreg <- function(mod, type = "II", test.statistic = c("F", "Chisq"), vcov. = NULL, ...) {
+Anova.trimreg <- function(mod, type = "II", test.statistic = c("F", "Chisq"), vcov. = NULL,
+                          white.adjust = FALSE, ...) {
+  vcov. <- white_covariance(mod, white.adjust) %or% vcov.
   utils::getS3method("Anova", "default", envir = asNamespace("car"))(
     mod,
     type = type, test.statistic = check_choice(test.statistic, "test.statistic", c("F", "Chisq")),
     vcov. = testable_covariance(mod, vcov.) %or% vcov(mod, complete = FALSE), ...
   )
+}
+
+white_covariance <- function(fit, type) {
+  if (!isFALSE(type)) {
+    type <- if (isTRUE(type)) "hc3" else check_choice(type, "white.adjust", paste0("hc", 0:4))
+    vcovHC.trimreg(fit, toupper(type))
+  }
 }
 
 # The user's choice, unless the fit is exact.

@@ -11,13 +11,20 @@ coeftest.trimreg(x, vcov. = NULL, df = NULL, ...)
 
 waldtest.trimreg(object, ..., vcov = NULL, test = c("F", "Chisq"))
 
-linearHypothesis.trimreg(model, ..., test = c("F", "Chisq"), vcov. = NULL)
+linearHypothesis.trimreg(
+  model,
+  ...,
+  test = c("F", "Chisq"),
+  vcov. = NULL,
+  white.adjust = FALSE
+)
 
 Anova.trimreg(
   mod,
   type = "II",
   test.statistic = c("F", "Chisq"),
   vcov. = NULL,
+  white.adjust = FALSE,
   ...
 )
 }
@@ -33,6 +40,9 @@ or \code{NULL} for \code{\link[=vcov.trimreg]{vcov.trimreg()}}.}
 
 \item{test, test.statistic}{String: \code{"F"} or \code{"Chisq"}.}
 
+\item{white.adjust}{\code{FALSE}, or a sandwich covariance to use: \code{"hc0"} to
+\code{"hc4"}, or \code{TRUE} for \code{"hc3"}.}
+
 \item{type}{The type of test: 2 or 3, or \code{"II"} or \code{"III"}.}
 }
 \value{
@@ -45,6 +55,10 @@ What that method returns.
 \link[=vcovHC.trimreg]{sandwich::vcovHC()}.
 }
 \details{
+Functions that refit by least squares themselves, such as \code{lmtest::bptest()}
+and \code{dwtest()}, cannot be given a method: they ignore the trimming. Use them on
+\code{lm()} with \code{subset = !is_outlier(fit)}.
+
 The covariance of an exact fit is 0 and cannot be inverted, so these tests use
 the size of rounding error as its scale.
 }

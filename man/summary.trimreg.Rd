@@ -5,12 +5,14 @@
 \alias{print.summary.trimreg}
 \title{Summarise a fit}
 \usage{
-\method{summary}{trimreg}(object, ...)
+\method{summary}{trimreg}(object, correlation = FALSE, ...)
 
 \method{print}{summary.trimreg}(x, digits = max(3L, getOption("digits") - 3L), ...)
 }
 \arguments{
 \item{object}{A fit of class \code{"trimreg"}.}
+
+\item{correlation}{\code{TRUE} to add the correlations of the coefficients.}
 
 \item{...}{For \code{print()}, passed to \code{\link[=printCoefmat]{printCoefmat()}}. For \code{summary()}, any
 further argument is an error.}
@@ -22,10 +24,10 @@ further argument is an error.}
 \value{
 A list of class \code{"summary.trimreg"}. As in \code{\link[=summary.lm]{summary.lm()}}, it has
 \code{call}, \code{terms}, \code{residuals}, \code{coefficients}, \code{aliased}, \code{sigma}, \code{df},
-\code{r.squared}, \code{adj.r.squared} and, where there is a test, \code{fstatistic}. For a
-fit with no standard errors, only the first column of \code{coefficients} is
-filled. It also has the fit's \code{h}, \code{objective}, \code{lower_bound} and \code{optimal},
-and:
+\code{r.squared}, \code{adj.r.squared} and, where there is a test, \code{fstatistic}.
+\code{cov.unscaled} is \code{vcov()} over \code{sigma^2}. A fit with no standard errors
+lacks it, and fills only the first column of \code{coefficients}. The list also
+has the fit's \code{h}, \code{objective}, \code{lower_bound} and \code{optimal}, and:
 \describe{
 \item{\code{outliers}}{the names of the flagged rows.}
 \item{\code{lone_rows}}{for each row on which an effect rests, the names of the

@@ -6,7 +6,14 @@
 \alias{augment.trimreg}
 \title{Tidy tables of a fit}
 \usage{
-tidy.trimreg(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, ...)
+tidy.trimreg(
+  x,
+  conf.int = FALSE,
+  conf.level = 0.95,
+  exponentiate = FALSE,
+  vcov = NULL,
+  ...
+)
 
 glance.trimreg(x, ...)
 
@@ -29,6 +36,9 @@ augment.trimreg(
 
 \item{exponentiate}{\code{TRUE} to exponentiate the estimates and their limits.}
 
+\item{vcov}{A covariance matrix, a function that gives one from the fit, or
+\code{NULL} for \code{\link[=vcov.trimreg]{vcov.trimreg()}}.}
+
 \item{...}{Ignored, as these generics require.}
 
 \item{data}{A data frame: the fit's own rows, to which columns are added.}
@@ -49,7 +59,8 @@ all but the estimates are \code{NA}.
 number of \code{outliers}.
 
 \code{augment()} adds \code{.fitted} and, where the response is known, \code{.resid} and
-\code{.outlier}. For the fit's own rows it also adds \code{.hat} and \code{.std.resid}.
+\code{.outlier}. For the fit's own rows it also adds \code{.hat}, \code{.cooksd} and
+\code{.std.resid}.
 }
 \description{
 Methods for the generics of broom, which modelsummary also uses.

@@ -125,6 +125,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_squared_lengths
+Rcpp::NumericVector cpp_squared_lengths(const Rcpp::NumericMatrix& x, const Rcpp::NumericMatrix& factor, const Rcpp::List& settings);
+RcppExport SEXP _trimreg_cpp_squared_lengths(SEXP xSEXP, SEXP factorSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type factor(factorSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_squared_lengths(x, factor, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_trimreg_cpp_kernel_widths", (DL_FUNC) &_trimreg_cpp_kernel_widths, 0},
@@ -137,6 +149,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_trimreg_cpp_robust_scatter", (DL_FUNC) &_trimreg_cpp_robust_scatter, 3},
     {"_trimreg_cpp_influence", (DL_FUNC) &_trimreg_cpp_influence, 4},
     {"_trimreg_cpp_fit_trimmed", (DL_FUNC) &_trimreg_cpp_fit_trimmed, 3},
+    {"_trimreg_cpp_squared_lengths", (DL_FUNC) &_trimreg_cpp_squared_lengths, 3},
     {NULL, NULL, 0}
 };
 

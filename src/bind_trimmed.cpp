@@ -3,6 +3,7 @@
 
 #include "bind_common.h"
 #include "fit/trimmed_fit.h"
+#include "trimmed/leverages.h"
 
 namespace trimreg {
 namespace {
@@ -65,4 +66,20 @@ Rcpp::List cpp_fit_trimmed(const Rcpp::List& data, const Rcpp::Function& make_pl
       Named("reweighted") = trimreg::as_list(fit.reweighted), Named("outlier") = outlier,
       Named("scale") = fit.scale, Named("inverse_factor") = trimreg::as_matrix(fit.inverse_factor),
       Named("truncation") = fit.truncation);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_squared_lengths(const Rcpp::NumericMatrix& x,
+                                        const Rcpp::NumericMatrix& factor,
+                                        const Rcpp::List& settings) {
+  trimreg::Dataset data;
+  data.x = x.begin();
+  data.rows = static_cast<std::size_t>(x.nrow());
+  data.columns = static_cast<std::size_t>(x.ncol());
+  trimreg::Matrix copy(data.columns, static_cast<std::size_t>(factor.ncol()));
+  std::copy(factor.begin(), factor.end(), copy.column(0));
+  Rcpp::NumericVector lengths(Rcpp::no_init(x.nrow()));
+  trimreg::Engine engine = trimreg::make_engine(settings);
+  trimreg::squared_lengths(data, copy, lengths.begin(), engine);
+  return lengths;
 }

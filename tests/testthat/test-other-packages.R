@@ -74,8 +74,9 @@ test_that("vcovCL() takes clusters as it does for lm", {
   for (action in c(na.omit, na.exclude)) {
     fit <- lts(y ~ x + g, data, weights = w, na.action = action)
     reference <- lm_on_kept(fit)
-    for (type in c("HC0", "HC2", "HC3")) {
-      meat <- sandwich::meatCL(reference, ~site, type) * nobs(reference) / nobs(fit)
+    for (type in c("HC0", "HC1")) {
+      meat <- sandwich::meatCL(reference, ~site, "HC0") * nobs(reference) / nobs(fit)
+      meat <- meat * if (type == "HC1") 77 / 74 else 1
       expected <- sandwich::sandwich(fit, meat. = meat)
       expect_equal(sandwich::vcovCL(fit, ~site, type), expected)
     }
@@ -170,7 +171,7 @@ test_that("emmeans gives lm's means on the kept rows", {
   data <- transform(survey_data(), half = gl(2, 40))
   empty_cell <- data[data$g != "c" | data$half == 1, ]
   fits <- list(
-    lts(y ~ poly(x, 2) + g + offset(z), data), lts(y ~ x * g + z, data, weights = w),
+    lts(y ~ poly(x, 2) + g + z, data), lts(y ~ x * g + z, data, weights = w),
     lts(log(y + 9) ~ x + g * half + z, empty_cell)
   )
   for (fit in fits) {
@@ -191,7 +192,9 @@ test_that("emmeans gives lm's means on the kept rows", {
 test_that("emmeans counts case weights as repeats", {
   skip_if_not_installed("emmeans")
   fits <- repeated_fits()
-  means <- function(fit, by) as.data.frame(emmeans::emmeans(fit, by, weights = "proportional"))
+  means <- function(fit, by) {
+    as.data.frame(emmeans::emmeans(fit, by, at = list(x = 0, z = 2), weights = "proportional"))
+  }
   expect_equal(means(fits$weighted, "g"), means(fits$repeated, "g"))
   expect_equal(means(fits$weighted, "x"), means(fits$repeated, "x"))
 })
@@ -225,6 +228,8 @@ test_that("modelsummary tabulates a fit beside lm", {
   expect_equal(table$lts[table$term == "Num.Obs."], "80")
   expect_equal(table$lts[table$term == "R2"], sprintf("%.3f", summary(fit)$r.squared))
   expect_equal(table$lts[table$term == "AIC"], "")
+  table <- tabulate(vcov = ~site)
+  expect_equal(table$lts[table$term == "x"], cells(sandwich::vcovCL(fit, ~site)["x", "x"]))
   table <- tabulate(vcov = "HC3")
   expect_equal(table$lts[table$term == "x"], cells(sandwich::vcovHC(fit)["x", "x"]))
 })

@@ -3,8 +3,8 @@
 #' These methods let `emmeans::emmeans()`, `emtrends()` and the rest use a fit.
 #' Pass `vcov. = sandwich::vcovHC` for another covariance.
 #'
-#' emmeans holds a covariate at its mean over *all* rows. If it has wild values,
-#' give `cov.reduce = median`, or choose a value with `at`.
+#' emmeans holds a covariate at its mean over *all* rows, without their weights.
+#' If it has wild values, give `cov.reduce = median`, or choose a value with `at`.
 #'
 #' @param object A fit of class `"trimreg"`.
 #' @param trms,xlev,grid,vcov.,... Supplied by emmeans.
@@ -28,7 +28,14 @@ emm_basis.trimreg <- function(object, trms, xlev, grid, vcov. = NULL, ...) {
 #' @exportS3Method emmeans::recover_data
 recover_data.trimreg <- function(object, ...) {
   predictors <- stats::delete.response(terms(object))
-  emmeans::recover_data(object$call, predictors, object$na.action, frame = object[["model"]], ...)
+  data <- emmeans::recover_data(
+    object$call, predictors, object$na.action,
+    frame = object[["model"]], ...
+  )
+  if (has_case_weights(object) && is.data.frame(data) && nrow(data) == length(object$weights)) {
+    data[["(weights)"]] <- object$weights
+  }
+  data
 }
 
 # An orthonormal basis of the changes to the coefficients that change no fitted value.

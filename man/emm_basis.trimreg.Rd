@@ -22,8 +22,8 @@ These methods let \code{emmeans::emmeans()}, \code{emtrends()} and the rest use 
 Pass \code{vcov. = sandwich::vcovHC} for another covariance.
 }
 \details{
-emmeans holds a covariate at its mean over \emph{all} rows. If it has wild values,
-give \code{cov.reduce = median}, or choose a value with \code{at}.
+emmeans holds a covariate at its mean over \emph{all} rows, without their weights.
+If it has wild values, give \code{cov.reduce = median}, or choose a value with \code{at}.
 }
 \examples{
 \dontshow{if (requireNamespace("emmeans", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -142,6 +142,9 @@ that make it right for normal errors in large and small samples.
 until nothing changes: least squares on the kept rows, and keeping every
 row whose studentised residual is within the t quantile that matches 3
 normal standard deviations.
+With up to 400 rows, the steps are also run from narrower starts, in case an
+outlier that was let in drew in the rest. Another result is taken only if it
+keeps \code{h} rows or more and splits the data with a far higher likelihood.
 \item \code{"classic"} keeps the rows within 2.24 raw scales, and fits them once.
 \item \code{"none"} makes the raw fit final, and flags rows beyond 2.24 raw scales.
 }

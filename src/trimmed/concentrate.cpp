@@ -208,13 +208,11 @@ Candidate after(Vector coef, const Move& move) {
 Candidate settle_squares(TableView table, Trimming trimming, Vector start, Engine& engine) {
   constexpr double kNegligibleGain = 1e-13;
   Candidate best{std::move(start), kInfinity};
-  double least_rss = kInfinity;  // in an exact fit, rounding can put the cost back above it
   for (Vector coef = best.coef;; coef = concentrate(table, trimming, best.coef, engine).coef) {
     const SubsetFit fit = fit_covered(table, trimming, coef, engine);
-    if (!(fit.rss < std::min(best.cost, least_rss))) {
+    if (!(fit.rss < best.cost)) {
       return best;
     }
-    least_rss = fit.rss;
     best = {fit.coef, fit.rss};
     if (!fit.seated && fit.gain <= kNegligibleGain * fit.rss) {
       return best;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 #include <utility>
 
 #include "kernels/selection.h"
@@ -88,7 +87,8 @@ struct Reweighter {
     return {std::move(kept), std::move(fit), scale};
   }
 
-  KeptFit iterate(KeptFit last, Engine& engine) const {
+  // `pauses` collects the fits on the way that let in only a row or two.
+  KeptFit iterate(KeptFit last, Engine& engine, std::vector<KeptFit>* pauses = nullptr) const {
     // Two sets of rows can, rarely, each lead to the other. After this many rounds none is dropped.
     constexpr int kRoundsThatDrop = 40;
     const double probability = normal_probability(kIteratedCutoff);
@@ -108,6 +108,9 @@ struct Reweighter {
       if (refit.kept == last.kept || refit.fit.weight < fewest_kept(table)) {
         return last;
       }
+      if (pauses != nullptr && refit.fit.weight <= last.fit.weight + 2) {
+        pauses->push_back(std::move(last));
+      }
       last = std::move(refit);
     }
   }
@@ -118,34 +121,49 @@ struct Reweighter {
   KeptFit best_of_rivals(KeptFit first, const Vector& start, double raw_scale,
                          Engine& engine) const {
     constexpr double kMostRows = 400;  // beyond this the raw fit and its scale are steady
-    constexpr double kMostScaleRatio = 1.5;
+    constexpr double kMostRivalScale = 1.5;
+    constexpr double kMostPauseScale = 0.4;  // as a pause is no fixed point
     const Trimming majority{Criterion::kLts, options.covered};
     const double rows = total_weight(table);
     const auto p = static_cast<double>(table.predictors);
     if (rows > kMostRows || 2 * majority.covered < rows + p - 1 || table.predictors == 0) {
       return first;
     }
-    // Each coefficient helps a narrow fit to look good by chance.
-    double best_gain = 3 + p;
-    std::optional<KeptFit> best;
+    std::vector<KeptFit> rivals;
+    std::vector<KeptFit> pauses;
     for (const Vector& coef : rival_starts(table, majority, start, raw_scale, engine)) {
       const Buffer residuals = residuals_of(table, coef, engine);
       const double limit = weighted_value({residuals.data(), table.rows, true}, table.weights,
                                           majority.enough(), engine);
-      KeptFit rival =
-          iterate(fit(rows_within(residuals.data(), table.rows, limit), coef, engine), engine);
-      if (rival.kept == first.kept || rival.fit.weight < majority.enough() || rival.scale == 0 ||
-          rival.scale > kMostScaleRatio * first.scale) {
+      KeptFit narrow = fit(rows_within(residuals.data(), table.rows, limit), coef, engine);
+      rivals.push_back(iterate(std::move(narrow), engine, &pauses));
+    }
+    KeptFit* best = clear_winner(first, rivals, kMostRivalScale, engine);
+    if (best == nullptr) {
+      best = clear_winner(first, pauses, kMostPauseScale, engine);
+    }
+    return std::move(best != nullptr ? *best : first);
+  }
+
+  // The best of the rivals that beat `first` by more than chance would, or null.
+  KeptFit* clear_winner(const KeptFit& first, std::vector<KeptFit>& rivals, double most_scale,
+                        Engine& engine) const {
+    const double fewest = Trimming{{}, options.covered}.enough();
+    KeptFit* best = nullptr;
+    double best_lead = 0;
+    for (KeptFit& rival : rivals) {
+      if (rival.kept == first.kept || rival.fit.weight < fewest || rival.scale == 0 ||
+          rival.scale > most_scale * first.scale) {
         continue;
       }
-      const double gain = split_gain(table, {first.fit.coef, first.kept, first.scale},
-                                     {rival.fit.coef, rival.kept, rival.scale}, engine);
-      if (gain > best_gain) {
-        best_gain = gain;
-        best = std::move(rival);
+      const double lead = lead_over(table, {first.fit.coef, first.kept, first.scale},
+                                    {rival.fit.coef, rival.kept, rival.scale}, engine);
+      if (lead > best_lead) {
+        best_lead = lead;
+        best = &rival;
       }
     }
-    return best ? std::move(*best) : std::move(first);
+    return best;
   }
 };
 

@@ -12,28 +12,30 @@ namespace {
 // Rows this many scales away are outliers on any view, and how far out they lie must not matter.
 constexpr double kFarScales = 10;
 
-struct Moments {
-  double weight = 0;
-  double sum = 0;
+// Of the outliers' residuals, in units of the good rows' scale.
+struct Outliers {
+  double below = 0;
+  double above = 0;
+  double sizes = 0;
   double squares = 0;
 
-  void add(double value, double count) {
-    weight += count;
-    sum += count * value;
-    squares += count * value * value;
-  }
-  [[nodiscard]] double variance() const {
-    return squares / weight - (sum / weight) * (sum / weight);
+  void add(double residual, double weight) {
+    (residual < 0 ? below : above) += weight;
+    sizes += weight * std::fabs(residual);
+    squares += weight * residual * residual;
   }
 };
 
-// Up to a constant, for normal groups. The residuals are in units of the good rows' scale.
-double log_likelihood(double good_weight, const Moments& outliers, double scale) {
-  const double total = good_weight + outliers.weight;
-  double value = good_weight * std::log(good_weight / total) - total * std::log(scale);
-  if (outliers.weight > 0) {
-    const double spread = std::sqrt(std::max(outliers.variance(), 1.0));
-    value += outliers.weight * std::log(outliers.weight / total / spread);
+// Up to a constant.
+double log_likelihood(double good, const Outliers& outliers, double scale) {
+  const double bad = outliers.below + outliers.above;
+  double value = -(good + bad) * std::log(scale);
+  for (const double group : {good, outliers.below, outliers.above}) {
+    value += group > 0 ? group * std::log(group / (good + bad)) : 0;
+  }
+  if (bad > 0) {
+    const double mean = outliers.sizes / bad;
+    value -= bad * std::log(std::max(outliers.squares / bad - mean * mean, 1.0)) / 2;
   }
   return value;
 }
@@ -70,13 +72,13 @@ std::vector<Vector> rival_starts(TableView table, Trimming majority, const Vecto
   return starts;
 }
 
-double split_gain(TableView table, Split first, Split rival, Engine& engine) {
+double lead_over(TableView table, Split first, Split rival, Engine& engine) {
   const double far = kFarScales * std::max(first.scale, rival.scale);
   const Buffer first_residuals = residuals_of(table, first.coef, engine);
   const Buffer rival_residuals = residuals_of(table, rival.coef, engine);
   const auto score = [&](Split split, const Buffer& residuals) {
     double good_weight = 0;
-    Moments outliers;
+    Outliers outliers;
     for (std::size_t i = 0; i < table.rows; ++i) {
       if (!(std::fabs(first_residuals[i]) <= far || std::fabs(rival_residuals[i]) <= far)) {
         continue;
@@ -89,7 +91,14 @@ double split_gain(TableView table, Split first, Split rival, Engine& engine) {
     }
     return log_likelihood(good_weight, outliers, split.scale);
   };
-  return score(rival, rival_residuals) - score(first, first_residuals);
+  double moved = 0;
+  for (std::size_t i = 0; i < table.rows; ++i) {
+    moved += first.kept[i] != rival.kept[i] ? table.weight(i) : 0;
+  }
+  // Chance gains grow with the rows that change sides, and with the freedom to fit the rest.
+  const auto p = static_cast<double>(table.predictors);
+  const double chance = 3 + (2 + 2 * p) * std::min(1.0, moved / ((total_weight(table) - p) / 2));
+  return score(rival, rival_residuals) - score(first, first_residuals) - chance;
 }
 
 }  // namespace trimreg

@@ -16,9 +16,10 @@ struct Split {
 std::vector<Vector> rival_starts(TableView table, Trimming majority, const Vector& start,
                                  double scale, Engine& engine);
 
-// How much higher the log-likelihood of `rival` is, if the residuals of each group are normal, and
-// the outliers' have their own mean and at least the good rows' spread.
-double split_gain(TableView table, Split first, Split rival, Engine& engine);
+// How far the log-likelihood of `rival` passes that of `first`, beyond what chance would give. Good
+// rows have normal residuals. The outliers' sizes are normal too, with their own mean and at least
+// the good rows' spread.
+double lead_over(TableView table, Split first, Split rival, Engine& engine);
 
 }  // namespace trimreg
 

@@ -124,11 +124,11 @@ test_that("nested models are compared on the rows that the larger one keeps", {
   data <- survey_data()
   large <- lts(y ~ poly(x, 2) + z + g, data, weights = w)
   smaller <- c(y ~ 1, y ~ x + offset(z), y ~ x + z + g)
-  fits <- lapply(smaller, lts, data, weights = w)
+  fits <- lapply(smaller, function(formula) lts(formula, data, weights = w))
   references <- lapply(c(smaller, formula(large)), lm_on_kept, fit = large, env = environment())
   ours <- anova(fits[[2L]], fits[[3L]], large)
   theirs <- do.call(anova, references[2:4])
-  expect_equal(ours[1:4], theirs[1:4], ignore_attr = "heading")
+  expect_equal(as.list(ours)[1:4], as.list(theirs)[1:4])
   expect_equal(ours$F, theirs$F * truncated_variance()^2)
   expect_equal(anova(large, fits[[1L]])$F[2L], summary(large)$fstatistic[["value"]])
 
@@ -223,7 +223,7 @@ test_that("an exact fit goes through every method", {
     expect_true(all(vcov(fit) == 0))
     expect_equal(confint(fit), cbind(coef(fit), coef(fit)), ignore_attr = TRUE)
     expect_equal(predict(fit, data, interval = "prediction")[, "upr"], fitted(fit))
-    expect_equal(is_outlier(fit, data), is_outlier(fit))
+    expect_equal(is_outlier(fit, model.frame(fit)), is_outlier(fit))
     expect_equal(is.infinite(rstandard(fit)), is_outlier(fit))
     expect_equal(coef(summary(fit))["z", 4L], 1)
     numbers <- list(

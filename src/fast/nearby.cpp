@@ -5,7 +5,6 @@
 #include <optional>
 #include <utility>
 
-#include "fast/pool.h"
 #include "trimmed/band.h"
 #include "trimmed/cover.h"
 #include "trimmed/subset_fit.h"
@@ -14,6 +13,7 @@ namespace trimreg {
 namespace {
 
 constexpr std::size_t kMostRows = 3000;  // beyond this, only LMS has minima that differ much
+constexpr std::size_t kLargeTable = 20000;
 
 struct Neighbourhood {
   Buffer residuals;
@@ -66,43 +66,73 @@ Candidate restart_squares(TableView table, Trimming trimming, Candidate best, Ra
   return best;
 }
 
+// `reach` is how far the covered residuals move in a jolt, as a share of the threshold.
+Candidate anneal_jolts(TableView table, Trimming trimming, const Vector& centre, double reach,
+                       Random& random, Engine& engine) {
+  constexpr int kSteps = 24;
+  constexpr double kWidestBand = 0.6;
+  const std::size_t count = table.rows > kLargeTable ? 8 : 16;
+  const Neighbourhood here = look_around(table, trimming, centre, engine);
+  // Only the rows near the threshold can come to decide an LMS cost.
+  const double margin = 2 * reach;
+  std::optional<Band> band;
+  if (trimming.criterion == Criterion::kLms && margin < kWidestBand) {
+    band = band_between(table, trimming, residuals_of(table, centre, engine).data(),
+                        {0, here.limit * (1 - margin), here.limit * (1 + margin)}, engine);
+  }
+  const TableView rows = band ? band->table.view() : table;
+  const Trimming part = band ? band->trimming : trimming;
+  const double size =
+      reach * here.limit * std::sqrt(3 * trimming.covered / static_cast<double>(table.predictors));
+  Pool pool = jolts(band ? Vector(table.predictors) : centre, here.spread, size, count, random);
+  const double width = std::min(0.35 * reach, 0.7);
+  pool.step(rows, {trimming.criterion, part.covered, 0, kSteps, width, width / 10}, engine);
+  pool.keep_best(table.rows > kMostRows ? 2 : 4);
+  pool.converge(rows, part, engine);
+  Candidate best = pool.best();
+  if (band) {
+    add_scaled(best.coef, 1, centre.data());
+    best.cost = trimmed_cost(table, trimming, best.coef, engine);
+  }
+  return best;
+}
+
+int rounds_of_jolts(std::size_t rows, Criterion criterion) {
+  if (rows > kMostRows) {
+    return rows > kLargeTable ? 2 : 4;
+  }
+  return criterion == Criterion::kLms ? 6 : 4;
+}
+
 Candidate anneal_nearby(TableView table, Trimming trimming, Candidate best, Random random,
                         Engine& engine) {
-  const auto n = static_cast<double>(table.rows);
-  const auto p = static_cast<double>(table.predictors);
-  const bool minimax = trimming.criterion == Criterion::kLms;
-  // How far the covered residuals move between rival minima, as a share of the threshold.
-  double reach = 2 * std::sqrt(p) / std::cbrt(n);
-  const int rounds = table.rows > 20000 ? 2 : 4;
-  const std::size_t count = table.rows > 20000 ? 8 : 16;
-  for (int round = 0; round < rounds && best.cost > 0; ++round, reach *= 0.6) {
-    const Neighbourhood here = look_around(table, trimming, best.coef, engine);
-    const double margin = 2.5 * reach;
-    std::optional<Band> band;
-    if (minimax && margin < 0.6) {
-      band = band_between(table, trimming, residuals_of(table, best.coef, engine).data(),
-                          {0, here.limit * (1 - margin), here.limit * (1 + margin)}, engine);
-    }
-    const TableView rows = band ? band->table.view() : table;
-    const Trimming part = band ? band->trimming : trimming;
-    Pool pool = jolts(band ? Vector(table.predictors) : best.coef, here.spread,
-                      reach * here.limit * std::sqrt(3 * trimming.covered / p), count, random);
-    const double first = std::min(0.5 * reach, 0.7);
-    pool.step(rows, {trimming.criterion, part.covered, 0, static_cast<int>(24), first, first * 0.1},
-              engine);
-    pool.keep_best(2);
-    pool.converge(rows, part, engine);
-    Candidate rival = pool.best();
-    if (band) {
-      add_scaled(rival.coef, 1, best.coef.data());
-      rival.cost = trimmed_cost(table, trimming, rival.coef, engine);
-    }
-    keep_cheaper(best, std::move(rival));
+  const int rounds = rounds_of_jolts(table.rows, trimming.criterion);
+  // Rival minima lie about as far apart as the LMS estimate's error, which falls as the cube root.
+  double reach = (table.rows > kLargeTable ? 2 : 3) *
+                 std::sqrt(static_cast<double>(table.predictors)) /
+                 std::cbrt(static_cast<double>(table.rows));
+  const double shrink = 1 - 1.5 / std::max(rounds, 4);
+  for (int round = 0; round < rounds && best.cost > 0; ++round, reach *= shrink) {
+    keep_cheaper(best, anneal_jolts(table, trimming, best.coef, reach, random, engine));
   }
   return best;
 }
 
 }  // namespace
+
+Candidate search_widely(TableView table, Trimming trimming, Pool pool, Random random,
+                        Engine& engine) {
+  const std::size_t p = table.predictors;
+  const double width = std::min(0.07 * static_cast<double>(p), 0.5);
+  const auto steps = static_cast<int>(std::min<std::size_t>(p + 1, 12));
+  // With few coefficients, elemental fits lie near minima that no least-squares step leads to.
+  pool.add(Pool::elemental(table, 0, 512 / (p * p), random, engine));
+  pool.step(table, {trimming.criterion, trimming.covered, 0, steps, width, width / 4}, engine);
+  const std::size_t coefficients = trimming.criterion == Criterion::kLms ? 160 : 40;
+  pool.keep_best(std::max<std::size_t>(coefficients / p, 2));
+  pool.converge(table, trimming, engine);
+  return pool.best();
+}
 
 Candidate search_nearby(TableView table, Trimming trimming, Candidate best, Random random,
                         Engine& engine) {

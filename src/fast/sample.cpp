@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
-#include <numeric>
 #include <utility>
 
 #include "trimmed/span.h"
@@ -14,15 +12,6 @@ namespace {
 Table unweighted_copy(TableView table, const RowList& rows) {
   table.weights = nullptr;
   return {table, rows};
-}
-
-bool repeats_last(TableView table, std::size_t row) {
-  for (std::size_t j = table.predictors + 1; j-- > 0;) {
-    if (table.column(j)[row] != table.column(j)[row - 1]) {
-      return false;
-    }
-  }
-  return true;
 }
 
 }  // namespace
@@ -55,28 +44,6 @@ Table rows_to_draw(TableView weighted, Random random, Engine& engine) {
     rows.push_back(row);
   }
   return unweighted_copy(weighted, rows);
-}
-
-std::optional<Table> merge_repeats(TableView table) {
-  constexpr std::size_t kLeastShare = 32;
-  std::size_t repeats = 0;
-  for (std::size_t row = 1; row < table.rows; ++row) {
-    repeats += static_cast<std::size_t>(repeats_last(table, row));
-  }
-  if (repeats == 0 || (table.weights == nullptr && repeats * kLeastShare < table.rows)) {
-    return std::nullopt;
-  }
-  Table merged(table.rows - repeats, table.predictors, true);
-  for (std::size_t row = 0, runs = 0; row < table.rows; ++row) {
-    if (row == 0 || !repeats_last(table, row)) {
-      for (std::size_t j = 0; j <= table.predictors; ++j) {
-        merged.column(j)[runs] = table.column(j)[row];
-      }
-      merged.weights()[runs++] = 0;
-    }
-    merged.weights()[runs - 1] += table.weight(row);
-  }
-  return merged;
 }
 
 }  // namespace trimreg

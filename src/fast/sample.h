@@ -1,8 +1,6 @@
 #ifndef TRIMREG_FAST_SAMPLE_H
 #define TRIMREG_FAST_SAMPLE_H
 
-#include <optional>
-
 #include "trimmed/criterion.h"
 #include "trimmed/table.h"
 
@@ -29,10 +27,6 @@ class Sample {
 
 // Unweighted rows of full rank, in which a uniform draw favours a weighted table's heavy rows.
 Table rows_to_draw(TableView weighted, Random random, Engine& engine);
-
-// The table with each run of equal rows as one weighted row, unless that saves little. It is less
-// work, and repeated rows then get the very search that their counts would get as case weights.
-std::optional<Table> merge_repeats(TableView table);
 
 }  // namespace trimreg
 

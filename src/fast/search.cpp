@@ -8,6 +8,7 @@
 #include "fast/location.h"
 #include "fast/nearby.h"
 #include "fast/pool.h"
+#include "fast/repeats.h"
 #include "fast/sample.h"
 #include "trimmed/cover.h"
 #include "trimmed/subset_fit.h"
@@ -17,8 +18,9 @@ namespace {
 
 constexpr std::size_t kBatch = 512;  // starts in one tournament; more are run batch after batch
 constexpr std::size_t kMostFirstSamples = 4;
+constexpr std::size_t kSmallTable = 400;
 
-enum Stream : std::uint64_t { kStarts, kFirstSamples, kLaterSamples, kJolts };
+enum Stream : std::uint64_t { kStarts, kFirstSamples, kLaterSamples, kJolts, kWideStarts };
 
 // Each round after the first keeps fewer fits, and steps them further on twice the rows.
 struct Round {
@@ -56,8 +58,14 @@ class Search {
       samples.push_back(later_sample(first_size_ << (k + 1)));
     }
     Pool leaders = empty_pool();
+    Candidate narrow_best;
     const std::size_t used = for_each_batch([&](std::size_t first, std::size_t count) {
       Pool pool = first_round(first, count);
+      if (trimming_.criterion != Criterion::kLts && table_.rows <= kSmallTable) {
+        keep_cheaper(narrow_best,
+                     search_widely(table_, trimming_, pool,
+                                   options_.random.stream(kWideStarts).stream(first), engine_));
+      }
       for (std::size_t k = 0; k < kRounds.size(); ++k) {
         pool.keep_best(kRounds[k].fits);
         play(pool, samples[k], trimming_.criterion, kRounds[k].steps, kRounds[k].slack);
@@ -83,10 +91,10 @@ class Search {
     Candidate best = converge(std::move(leaders), samples.back().table().rows);
     for (const Candidate& anchor : anchors) {
       if (!(trimmed_cost(table_, trimming_, anchor.coef, engine_) >= best.cost)) {
-        Candidate rival = concentrate(table_, trimming_, anchor.coef, engine_);
-        keep_cheaper(best, std::move(rival));
+        keep_cheaper(best, concentrate(table_, trimming_, anchor.coef, engine_));
       }
     }
+    keep_cheaper(best, std::move(narrow_best));
     best =
         search_nearby(table_, trimming_, std::move(best), options_.random.stream(kJolts), engine_);
     return {settle(table_, trimming_, std::move(best), engine_), false, used};
@@ -122,6 +130,7 @@ class Search {
     LaneSteps plan{criterion, sample.trimming().covered, 0, steps};
     plan.slack = std::floor(slack * plan.covered);
     if (criterion != Criterion::kLts) {
+      // A smoothed step is cheaper than a C-step, and goes less far.
       plan.steps *= 3;
       plan.first_width = 0.6;
       plan.last_width = 0.15;
@@ -144,6 +153,7 @@ class Search {
           options_.random.stream(kFirstSamples).stream(begin), Sample::Rank::kFull, engine_);
       pools[group] = Pool::elemental(sample.table(), begin, end - begin,
                                      options_.random.stream(kStarts), engine_);
+      // Least-squares steps leave a bad start fastest, whatever the criterion.
       play(pools[group], sample, Criterion::kLts, options_.steps, kFirstSlack);
       pools[group].keep_best(kRounds.front().fits / groups);
     });
@@ -210,8 +220,8 @@ class Search {
 
 SearchResult fast_search(TableView table, Trimming trimming, const SearchOptions& options,
                          Engine& engine) {
-  const std::optional<Table> merged = merge_repeats(table);
-  table = merged ? merged->view() : table;
+  const std::optional<Table> standard = standard_repeats(table, engine);
+  table = standard ? standard->view() : table;
   if (is_location_problem(table)) {
     return {best_location(table, trimming, engine), true, options.starts};
   }

@@ -64,9 +64,9 @@ template <Criterion Kind, bool Weighted>
 inline void anneal(const TableView& table, const LaneSteps& plan, Vec* coef, Vec& cost,
                    Context& context) {
   constexpr bool kMinimax = Kind == Criterion::kLms;
-  const double kGain = kMinimax ? 1.5 : 2;       // in limits, for a slope of 1
-  const double kLongest = kMinimax ? 0.5 : 0.5;  // in widths
-  const double kMomentum = 0.5;
+  constexpr double kGain = kMinimax ? 1.5 : 2;  // in limits, for a slope of 1
+  constexpr double kLongest = 0.5;              // in widths
+  constexpr double kMomentum = 0.5;
   const std::size_t p = table.predictors;
   LaneWork<Weighted> work(table, context);
   Buffer scratch((packed_size(p) + p) * kWidth);

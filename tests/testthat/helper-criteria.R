@@ -58,3 +58,12 @@ small_problem <- function(n, p, kind) {
   }
   list(x = x, y = rowSums(x) + 2 * draw(n) + 10 * (runif(n) < 0.2))
 }
+
+# The objective is the optimum, and the raw coefficients attain it.
+expect_least_cost <- function(fit, problem, weights = rep(1, length(problem$y))) {
+  least <- least_cost(problem$x, problem$y, fit$h, fit$criterion, weights)
+  attained <- weighted_cost(
+    problem$x, problem$y, coef(fit, raw = TRUE), fit$h, fit$criterion, weights
+  )
+  testthat::expect_equal(c(fit$objective, attained), c(least, least))
+}

@@ -24,11 +24,5 @@ covered_weight <- function(total, rank, alpha, h) {
   min(total, if (total == round(total)) floor(covered) else covered)
 }
 
-# robustbase's rule, before it is rounded down to whole rows.
-covered_share <- function(n, rank, alpha) {
-  half <- floor((n + rank + 1) / 2)
-  2 * half - n + 2 * (n - half) * alpha
-}
-
 # An integer, where the number is one that R can hold as such.
 as_count <- function(x) if (x == round(x) && x <= .Machine$integer.max) as.integer(x) else x

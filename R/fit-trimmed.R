@@ -39,7 +39,7 @@ fit_trimmed <- function(design, request) {
     check_remote_rows(design, if (is.null(used)) remote else used[remote], weight, n - h)
     list(
       criterion = request$criterion, h = h, reweight = request$reweight,
-      scale_factor = criterion_scale_factor(request$criterion, n, rank, h),
+      scale_factor = raw_scale_factor(n, rank, h, request$criterion),
       starts = control$starts, steps = control$steps, seed = draw_seed(control)
     )
   }

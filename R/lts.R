@@ -19,8 +19,9 @@
 #' shares: their total must be at least p + 1, and at most 1e100.
 #'
 #' Whole case weights pose the same problem as repeated rows, with the same
-#' standard errors, at the cost of the distinct rows alone. As with two seeds,
-#' two random searches of a large problem may end at slightly different fits.
+#' standard errors, at about the cost of the distinct rows alone. With the same
+#' seed, `data[rep(seq_along(w), w), ]` also gets the same random search. Putting
+#' the rows in another order is like changing the seed.
 #'
 #' @section Reweighting:
 #' The raw scale is the root mean of the covered squares (LTS), the mean of the

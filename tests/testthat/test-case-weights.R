@@ -50,13 +50,16 @@ test_that("whole weights give the fit of repeated rows, at every size", {
   }
 })
 
-test_that("appended copies are repeats too, also with factors and an offset", {
+test_that("inference is that of repeated rows, also with factors, or with copies appended", {
   set.seed(3)
   data <- cbind(planted_data(150, 3, 0.2), g = gl(5, 1, 150), w = sample(1:3, 150, TRUE))
-  rows <- c(1:150, which(data$w > 1), which(data$w > 2))
-  model <- y ~ x1 + g + offset(x2)
+  models <- list(y ~ x1 + g + offset(x2), y ~ x1 + x2)
+  orders <- list(rep(1:150, data$w), c(1:150, which(data$w > 1), which(data$w > 2)))
   control <- trim_control(seed = 1)
-  for (fitter in c(lts, lta, lms)) {
+  for (k in 1:6) {
+    fitter <- match.fun(criteria[k %% 3 + 1])
+    model <- models[[k %% 2 + 1]]
+    rows <- orders[[k %% 2 + 1]]
     weighted <- fitter(model, data, weights = w, weight_type = "case", control = control)
     repeated <- fitter(model, data[rows, ], control = control)
     expect_same_fit(weighted, repeated, rows)

@@ -40,7 +40,7 @@ test_that("the raw fit meets the optimality conditions on its own rows, at every
   set.seed(3)
   for (n in c(60, 900, 5000, 30000)) {
     data <- planted_data(n, 4, 0.2)
-    x <- stats::model.matrix(y ~ ., data)
+    x <- unname(stats::model.matrix(y ~ ., data))
     for (criterion in c("lta", "lms")) {
       fit <- trim_fit(x, data$y, criterion)
       expect_equal(fit$objective, trimmed_cost(x, data$y, coef(fit, raw = TRUE), fit$h, criterion))

@@ -17,6 +17,7 @@
 #' @param ... For `anova()`, further fits to the same rows and response, each
 #'   nested in the next or the reverse. Any other argument is an error.
 #' @param test String: `"F"`, or `"Chisq"` for the large-sample p-value.
+#'   `drop1()` also takes `"none"`.
 #' @param scope A formula or a character vector: the terms to test. The default
 #'   is every term that is not part of an interaction.
 #' @return A table of class `"anova"`, with the columns that [lm()] gives, but
@@ -45,46 +46,70 @@ test_terms <- function(fit, test) {
   df <- c(unname(lengths(columns)), fit$df.residual)
   table <- data.frame(Df = df, `Sum Sq` = squares, `Mean Sq` = squares / df, check.names = FALSE)
   row.names(table) <- make.unique(c(names(columns), "Residuals"))
-  heading <- c(
-    "Sequential Wald tests on the kept rows\n",
-    if (!is.null(fit[["terms"]])) paste("Response:", deparse1(fit$terms[[2L]]))
-  )
+  heading <- c("Sequential Wald tests on the kept rows\n", response_line(fit))
   with_tests(table, fit, replace(squares, length(df), NA), df, test, heading)
 }
 
 #' @rdname anova.trimreg
 #' @export
-drop1.trimreg <- function(object, scope, test = c("F", "Chisq"), ...) {
+drop1.trimreg <- function(object, scope, test = c("F", "Chisq", "none"), ...) {
   check_no_dots(...)
-  test <- check_choice(test, "test", c("F", "Chisq"))
+  test <- check_choice(test, "test", c("F", "Chisq", "none"))
   check_has_errors(object)
-  bare <- is.null(object[["terms"]])
-  labels <- if (bare) names(object$coefficients) else attr(object$terms, "term.labels")
+  terms <- column_terms(object)
   if (missing(scope)) {
-    scope <- if (bare) labels(object) else stats::drop.scope(object)
+    scope <- if (is.null(object[["terms"]])) labels(object) else stats::drop.scope(object)
   } else if (inherits(scope, "formula")) {
     scope <- attr(terms(stats::update.formula(formula(object), scope)), "term.labels")
   }
-  if (!all(scope %in% labels)) {
-    bad_argument("scope", "a term of the model", scope[!scope %in% labels][1L])
+  if (!all(scope %in% terms)) {
+    bad_argument("scope", "a term of the model", scope[!scope %in% terms][1L])
   }
-  # An aliased column can stand in for a dropped one, and only a refit shows that.
-  x <- if (!all(estimated(object))) model.matrix(object)
-  losses <- vapply(match(scope, labels), function(term) {
-    dropped <- (if (bare) seq_along(labels) else object$assign) == term
-    if (is.null(x)) {
-      return(c(sum(sequential_squares(object, which(dropped))), sum(dropped)))
-    }
-    smaller <- refit_kept(object, x[, !dropped, drop = FALSE], linear_part(object))
-    c(smaller$objective, object$rank - smaller$rank)
-  }, numeric(2L))
+  losses <- vapply(scope, function(term) loss_without(object, terms == term), numeric(2L))
   squares <- c(NA, losses[1L, ])
   table <- data.frame(
     Df = c(NA, losses[2L, ]), `Sum of Sq` = squares, RSS = deviance(object) + c(0, losses[1L, ]),
-    row.names = make.unique(c("<none>", scope)), check.names = FALSE
+    row.names = c("<none>", scope), check.names = FALSE
   )
-  heading <- c("Single term deletions: Wald tests on the kept rows", "\nModel:", model_label(object))
+  heading <- c(
+    "Single term deletions: Wald tests on the kept rows", "\nModel:", model_label(object)
+  )
   with_tests(table, object, squares, table$Df, test, heading)
+}
+
+# Type 2 tests each term after all that do not contain it; type 3, after all others.
+test_marginal_terms <- function(fit, type, test) {
+  terms <- column_terms(fit)
+  tested <- unique(if (type == 2L) terms[setdiff(seq_along(terms), intercept_column(fit))] else terms)
+  variables <- attr(fit[["terms"]], "factors") > 0
+  losses <- vapply(tested, function(term) {
+    containing <- if (type == 2L && length(variables) > 0L) {
+      within <- variables[, term]
+      colnames(variables)[colSums(variables & within) == sum(within)]
+    }
+    loss_without(fit, terms == term, absent = terms %in% setdiff(containing, term))
+  }, numeric(2L))
+  table <- data.frame(
+    `Sum Sq` = c(losses[1L, ], deviance(fit)), Df = c(losses[2L, ], fit$df.residual),
+    row.names = make.unique(c(tested, "Residuals")), check.names = FALSE
+  )
+  heading <- sprintf("Type %s Wald tests on the kept rows\n", strrep("I", type))
+  with_tests(table, fit, c(losses[1L, ], NA), table$Df, test, c(heading, response_line(fit)))
+}
+
+# The sum of squares and the rank that the `dropped` columns add to all others but the `absent`.
+loss_without <- function(fit, dropped, absent = FALSE) {
+  if (all(estimated(fit))) {
+    added <- sequential_squares(fit, c(which(dropped), which(absent)))
+    return(c(sum(added[seq_len(sum(dropped))]), sum(dropped)))
+  }
+  # An aliased column can stand in for a dropped one, and only a refit shows that.
+  x <- model.matrix(fit)
+  refit <- function(columns) refit_kept(fit, x[, columns, drop = FALSE], linear_part(fit))
+  smaller <- refit(!dropped & !absent)
+  larger <- if (any(absent)) refit(!absent) else list(objective = 0, rank = fit$rank)
+  df <- larger$rank - smaller$rank
+  c(if (df > 0) max(smaller$objective - larger$objective, 0) else 0, df)
 }
 
 compare_fits <- function(fits, test) {
@@ -155,10 +180,14 @@ with_tests <- function(table, fit, squares, df, test, heading) {
   result <- f_test(fit, squares, df)
   if (test == "F") {
     table[c("F value", "Pr(>F)")] <- result
-  } else {
+  } else if (test == "Chisq") {
     table[["Pr(>Chi)"]] <- stats::pchisq(result$f * df, df, lower.tail = FALSE)
   }
   structure(table, heading = heading, class = c("anova", "data.frame"))
 }
 
 model_label <- function(fit) deparse1(if (is.null(fit[["terms"]])) fit$call else formula(fit))
+
+response_line <- function(fit) {
+  if (!is.null(fit[["terms"]])) paste("Response:", deparse1(fit$terms[[2L]]))
+}

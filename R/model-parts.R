@@ -71,15 +71,20 @@ intercept_column <- function(fit) {
   as.integer(found)
 }
 
-# The estimated columns of each term but the intercept. In a bare matrix each column is a term.
-# `aliased` keeps the terms that have none.
-term_columns <- function(fit, aliased = FALSE) {
-  columns <- setdiff(which(estimated(fit)), intercept_column(fit))
+# The term that each column belongs to. In a bare matrix each column is a term.
+column_terms <- function(fit) {
   if (is.null(fit[["terms"]])) {
-    return(stats::setNames(as.list(columns), names(fit$coefficients)[columns]))
+    return(make.unique(as.character(names(fit$coefficients))))
   }
-  labels <- attr(fit$terms, "term.labels")
-  split(columns, factor(labels[fit$assign[columns]], labels), drop = !aliased)
+  c("(Intercept)", attr(fit$terms, "term.labels"))[fit$assign + 1L]
+}
+
+# The estimated columns of each term but the intercept. `aliased` keeps the terms that have none.
+term_columns <- function(fit, aliased = FALSE) {
+  terms <- column_terms(fit)
+  slopes <- setdiff(seq_along(terms), intercept_column(fit))
+  columns <- slopes[estimated(fit)[slopes]]
+  split(columns, factor(terms[columns], unique(terms[slopes])), drop = !aliased)
 }
 
 # The estimated columns of the rows that the final fit keeps.

@@ -21,7 +21,7 @@
 #'   `"hc4"`, or `TRUE` for `"hc3"`.
 #' @param type The type of test: 2 or 3, or `"II"` or `"III"`.
 #' @param ... Passed to the package's default method.
-#' @return What that method returns.
+#' @return What the package returns for [lm()].
 #' @examplesIf requireNamespace("lmtest", quietly = TRUE) && requireNamespace("car", quietly = TRUE)
 #' fit <- lts(stack.loss ~ ., stackloss)
 #' lmtest::waldtest(fit, . ~ Air.Flow)
@@ -73,11 +73,19 @@ linearHypothesis.trimreg <- function(model, ..., test = c("F", "Chisq"), vcov. =
 #' @exportS3Method car::Anova
 Anova.trimreg <- function(mod, type = "II", test.statistic = c("F", "Chisq"), vcov. = NULL,
                           white.adjust = FALSE, ...) {
+  check_has_errors(mod)
+  test <- check_choice(test.statistic, "test.statistic", c("F", "Chisq"))
+  type <- check_choice(as.character(type), "type", c("II", "III", "2", "3"))
   vcov. <- white_covariance(mod, white.adjust) %or% vcov.
+  if (is.null(vcov.) || mod$scale == 0) {
+    return(test_marginal_terms(mod, if (type %in% c("II", "2")) 2L else 3L, test))
+  }
+  if (length(labels(mod)) < length(attr(terms(mod), "term.labels"))) {
+    fail("With another covariance, car cannot test a model in which a whole term is aliased.")
+  }
   utils::getS3method("Anova", "default", envir = asNamespace("car"))(
     mod,
-    type = type, test.statistic = check_choice(test.statistic, "test.statistic", c("F", "Chisq")),
-    vcov. = testable_covariance(mod, vcov.) %or% vcov(mod, complete = FALSE), ...
+    type = type, test.statistic = test, vcov. = chosen_covariance(mod, vcov.), ...
   )
 }
 

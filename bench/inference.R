@@ -1,11 +1,10 @@
 # Are the intervals, the scale and the flags right? Beside ltsReg and lmrob.
-#   Rscript bench/inference.R [--full] [--alone]
-# --full takes five times the samples; --alone leaves out the peers. The peers are slow, so they see
-# only the first twentieth of the samples with normal errors.
+#   Rscript bench/inference.R [--alone] [--speed]
+# --alone leaves out the peers, which are slow: they see only the first tenth of the samples with
+# normal errors. --speed times the methods on a million rows instead.
 
 source("bench/common.R")
 
-effort <- if (has_flag("--full")) 5L else 1L
 new_rows <- 50L
 
 # Each fitter gives the coefficients, their covariance, the scale, the degrees of freedom and flags.
@@ -56,7 +55,7 @@ percent <- function(share, digits = 1L) {
 }
 
 judge_setting <- function(name, n, p, share) {
-  samples <- effort * max(200, 4000 %/% p %/% (1 + (n >= 1000))) %/% (if (name == "lts") 1 else 20)
+  samples <- (if (p > 3) 500 else if (n > 30) 2000 else 4000) / (if (name == "lts") 1 else 10)
   results <- do.call(rbind, lapply(seq_len(samples), function(seed) {
     set.seed(seed)
     judge_sample(fitters[[name]], n, p, share)
@@ -91,7 +90,7 @@ spreads <- list(
 judge_sandwich <- function(spread, share) {
   n <- 1000L
   set.seed(1)
-  covered <- replicate(600L * effort, {
+  covered <- replicate(1000L, {
     u <- runif(n)
     fit <- trim_fit(cbind(1, u), spreads[[spread]](u) * (rnorm(n) + 10 * (seq_len(n) <= share * n)))
     variances <- c(vcov(fit)[2L, 2L], sandwich::vcovHC(fit)[2L, 2L])
@@ -106,7 +105,7 @@ judge_sandwich <- function(spread, share) {
 # A fit is right if the slope on which the cluster pulls is within 0.5 of the truth.
 judge_leverage <- function(n, p, share) {
   set.seed(1)
-  right <- replicate(40L * effort, {
+  right <- replicate(if (n > 50) 100L else 500L, {
     data <- simulate_data(n, p, "leverage", share)
     x <- cbind(1, as.matrix(data[-p]))
     vapply(fitters, function(fitter) abs(fitter(x, data$y)[[1L]][[2L]] - 1) < 0.5, NA)
@@ -116,14 +115,39 @@ judge_leverage <- function(n, p, share) {
   data.frame(n = n, p = p, `outliers %` = 100 * share, shares, check.names = FALSE)
 }
 
-print_setting()
-print_table("Normal errors, with outliers at 10 standard deviations", normal_errors())
-print_table(
-  "Coverage of a slope's 95% interval at n = 1000, where the error's spread varies twofold",
-  for_each_row(
-    expand.grid(spread = names(spreads), share = c(0, 0.2), stringsAsFactors = FALSE),
-    judge_sandwich
+method_times <- function() {
+  set.seed(1)
+  data <- simulate_data(1e6, 5, "vertical", 0.2)
+  fits <- list(lts(y ~ ., data), lm(y ~ ., data))
+  calls <- expression(
+    summary(fit), predict(fit, data), predict(fit, data, interval = "prediction"), rstandard(fit),
+    broom::augment(fit), sandwich::vcovHC(fit)
   )
-)
-clusters <- merge(data.frame(share = c(0.2, 0.4)), data.frame(n = c(30, 100, 400), p = c(3, 10, 5)))
-print_table("Final fits that resist a cluster of leverage points", for_each_row(clusters, judge_leverage))
+  do.call(rbind, lapply(calls, function(call) {
+    times <- time_calls(lapply(fits, function(fit) function() eval(call)), rounds = 3L)
+    data.frame(
+      call = paste0("`", deparse1(call), "`"), `lts, ms` = figure(1000 * times[1L], 2L),
+      `lm, ms` = figure(1000 * times[2L], 2L), ratio = figure(times[2L] / times[1L], 2L),
+      check.names = FALSE
+    )
+  }))
+}
+
+unequal_noise <- function() {
+  settings <- expand.grid(spread = names(spreads), share = c(0, 0.2), stringsAsFactors = FALSE)
+  for_each_row(settings, judge_sandwich)
+}
+
+leverage_clusters <- function() {
+  sizes <- data.frame(n = c(30, 100, 400), p = c(3, 10, 5))
+  for_each_row(merge(data.frame(share = c(0.2, 0.4)), sizes), judge_leverage)
+}
+
+print_setting()
+if (has_flag("--speed")) {
+  print_table("Methods at n = 1e6, p = 5", method_times())
+} else {
+  print_table("Normal errors, with outliers at 10 standard deviations", normal_errors())
+  print_table("Coverage of a slope's 95% interval, with unequal noise", unequal_noise())
+  print_table("Final fits that resist a cluster of leverage points", leverage_clusters())
+}

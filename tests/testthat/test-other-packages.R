@@ -112,15 +112,23 @@ test_that("lmtest and car give the Wald tests of summary() and drop1()", {
     last <- rownames(table)[nrow(table)]
     tested <- car::linearHypothesis(fit, last, singular.ok = TRUE)
     expect_equal(tested$`Pr(>F)`[2L], table[last, 4L])
-    if (!anyNA(coef(fit))) {
-      for (type in 2:3) {
-        ours <- car::Anova(fit, type = type)
-        theirs <- car::Anova(reference, type = type)
-        expect_equal(row.names(ours), row.names(theirs))
-        expect_equal(ours$F, theirs$F * v^2)
-      }
+    for (type in 2:3) {
+      ours <- car::Anova(fit, type = type)
+      theirs <- suppressMessages(car::Anova(reference, type = type, singular.ok = TRUE))
+      expect_equal(dimnames(ours), dimnames(theirs))
+      expect_equal(ours$Df, theirs$Df)
+      expect_equal(ours$`F value`, theirs$`F value` * v^2)
     }
   })
+})
+
+test_that("car's type II tests allow for an empty cell", {
+  skip_if_not_installed("car")
+  set.seed(1)
+  data <- subset(transform(survey_data(), half = gl(2, 40)), g != "c" | half == 1)
+  fit <- lts(y ~ x + g * half, data)
+  theirs <- suppressMessages(car::Anova(lm_on_kept(fit)))
+  expect_equal(car::Anova(fit)[1:2], theirs[1:2], ignore_attr = "heading")
 })
 
 test_that("waldtest() refits where it is called, and takes another covariance", {

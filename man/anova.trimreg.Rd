@@ -7,7 +7,7 @@
 \usage{
 \method{anova}{trimreg}(object, ..., test = c("F", "Chisq"))
 
-\method{drop1}{trimreg}(object, scope, test = c("F", "Chisq"), ...)
+\method{drop1}{trimreg}(object, scope, test = c("F", "Chisq", "none"), ...)
 }
 \arguments{
 \item{object}{A fit of class \code{"trimreg"}.}
@@ -15,7 +15,8 @@
 \item{...}{For \code{anova()}, further fits to the same rows and response, each
 nested in the next or the reverse. Any other argument is an error.}
 
-\item{test}{String: \code{"F"}, or \code{"Chisq"} for the large-sample p-value.}
+\item{test}{String: \code{"F"}, or \code{"Chisq"} for the large-sample p-value.
+\code{drop1()} also takes \code{"none"}.}
 
 \item{scope}{A formula or a character vector: the terms to test. The default
 is every term that is not part of an interaction.}

@@ -46,7 +46,7 @@ or \code{NULL} for \code{\link[=vcov.trimreg]{vcov.trimreg()}}.}
 \item{type}{The type of test: 2 or 3, or \code{"II"} or \code{"III"}.}
 }
 \value{
-What that method returns.
+What the package returns for \code{\link[=lm]{lm()}}.
 }
 \description{
 \code{lmtest::coeftest()} and \code{waldtest()}, and \code{car::linearHypothesis()} and

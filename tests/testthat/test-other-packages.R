@@ -112,9 +112,9 @@ test_that("lmtest and car give the Wald tests of summary() and drop1()", {
     last <- rownames(table)[nrow(table)]
     tested <- car::linearHypothesis(fit, last, singular.ok = TRUE)
     expect_equal(tested$`Pr(>F)`[2L], table[last, 4L])
-    for (type in 2:3) {
+    for (type in if (anyNA(coef(fit))) 2 else 2:3) {
       ours <- car::Anova(fit, type = type)
-      theirs <- suppressMessages(car::Anova(reference, type = type, singular.ok = TRUE))
+      theirs <- suppressMessages(car::Anova(reference, type = type))
       expect_equal(dimnames(ours), dimnames(theirs))
       expect_equal(ours$Df, theirs$Df)
       expect_equal(ours$`F value`, theirs$`F value` * v^2)

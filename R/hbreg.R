@@ -41,7 +41,8 @@
 #'
 #' Rows are flagged by the iterated reweighting of [lts()], started from the
 #' winner, and that gives the scale where least squares loses. It does not change
-#' the coefficients: a flagged row may be part of a least-squares fit.
+#' the coefficients: a flagged row may be part of a least-squares fit. Where the
+#' flat fit wins, only its level is reweighted.
 #'
 #' @inheritParams lts
 #' @param weights A numeric vector of precision weights, evaluated in `data`.

@@ -25,7 +25,7 @@ build_panel <- function(diagnosis, kind, labels, ems, settings = list()) {
   at <- unlist(marked, use.names = FALSE)
   named <- which(shown & if (diagnosis$robust) rows$outlier else rows$high_cook | rows$high_pena)
   named <- named[order(-abs(if (diagnosis$robust) rows$residual else rows$cook)[named])]
-  captions <- region_captions(if (kind == "map") diagnosis$map, x, y)
+  captions <- region_captions(if (kind == "map") diagnosis$map, x, y, ems)
   pinned <- sum(x$pinned | y$pinned)
   list(
     main = panel$main, xlab = panel$xlab, ylab = panel$ylab, xlim = x$limits, ylim = y$limits,
@@ -159,13 +159,16 @@ panel_lines <- function(panel, x, y) {
 }
 
 # The regions' names stand upright in the side margins, where there are no points.
-region_captions <- function(map, x, y) {
+region_captions <- function(map, x, y, ems) {
   if (is.null(map)) {
     return(data.frame(x = numeric(), y = numeric(), text = character()))
   }
   band <- (c(-1, 1) * map$residual_cutoff - y$limits[1L]) / diff(y$limits)
   outer <- if (band[1L] > 1 - band[2L]) band[1L] / 2 else (1 + band[2L]) / 2
-  heights <- pmin(pmax(c(mean(band), outer), 0.17), 0.83)
+  half <- min(4 / ems[2L], 0.25)
+  inner <- min(max(mean(band), half), 1 - half)
+  outer <- if (outer > inner) max(outer, inner + 2 * half) else min(outer, inner - 2 * half)
+  heights <- c(inner, min(max(outer, half), 1 - half))
   data.frame(
     x = along(x, rep(c(0.035, 0.965), each = 2L)), y = along(y, rep(heights, 2L)),
     text = map_regions

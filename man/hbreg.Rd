@@ -102,7 +102,8 @@ for them is known to hold.
 
 Rows are flagged by the iterated reweighting of \code{\link[=lts]{lts()}}, started from the
 winner, and that gives the scale where least squares loses. It does not change
-the coefficients: a flagged row may be part of a least-squares fit.
+the coefficients: a flagged row may be part of a least-squares fit. Where the
+flat fit wins, only its level is reweighted.
 }
 
 \examples{

@@ -58,6 +58,14 @@ Dataset as_dataset(const Rcpp::List& data) {
           optional("case_weights")};
 }
 
+SearchOptions as_search_options(const Rcpp::List& plan) {
+  SearchOptions options;
+  options.starts = Rcpp::as<std::size_t>(plan["starts"]);
+  options.steps = Rcpp::as<int>(plan["steps"]);
+  options.random = Random(static_cast<std::uint64_t>(Rcpp::as<int>(plan["seed"])));
+  return options;
+}
+
 Rcpp::List as_list(const UserFit& fit) {
   return Rcpp::List::create(Rcpp::Named("coefficients") = fit.coefficients,
                             Rcpp::Named("slopes") = fit.slopes);

@@ -5,6 +5,7 @@
 
 #include <Rcpp.h>
 
+#include "fast/search.h"
 #include "kernels/engine.h"
 #include "trimmed/problem.h"
 
@@ -16,6 +17,9 @@ Engine make_engine(const Rcpp::List& settings);
 // From a list with the matrix `x`, `y`, and perhaps `weights` or `case_weights`, all of them
 // doubles.
 Dataset as_dataset(const Rcpp::List& data);
+
+// From a list with `starts`, `steps` and `seed`.
+SearchOptions as_search_options(const Rcpp::List& plan);
 
 Rcpp::List as_list(const UserFit& fit);
 Rcpp::NumericMatrix as_matrix(const Matrix& matrix);

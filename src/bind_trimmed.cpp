@@ -27,9 +27,7 @@ FitOptions as_fit_options(const Rcpp::List& plan) {
   options.trimming = {as_criterion(Rcpp::as<std::string>(plan["criterion"])),
                       Rcpp::as<double>(plan["h"])};
   options.scale_factor = Rcpp::as<double>(plan["scale_factor"]);
-  options.search.starts = Rcpp::as<std::size_t>(plan["starts"]);
-  options.search.steps = Rcpp::as<int>(plan["steps"]);
-  options.search.random = Random(static_cast<std::uint64_t>(Rcpp::as<int>(plan["seed"])));
+  options.search = as_search_options(plan);
   options.reweighting.covered = options.trimming.covered;
   options.reweighting.kind = as_reweighting(Rcpp::as<std::string>(plan["reweight"]));
   options.reweighting.t_quantile = [](double probability, double freedom) {

@@ -144,6 +144,15 @@ std::size_t pick_winner(const std::vector<Entry>& entries, ResistantMethod metho
   return winner;
 }
 
+// The flat fit's rows are judged as a sample of y, so that flags and scale describe that fit.
+Reweighted reweight_flat(TableView table, double level, double raw_scale, double rounding,
+                         const ReweightOptions& options, Engine& engine) {
+  Table flat(table.rows, 1);
+  std::copy_n(table.column(0), table.rows, flat.column(0));
+  std::copy_n(table.column(table.predictors), table.rows, flat.response());
+  return reweight(flat.view(), {level}, raw_scale, rounding, options, engine);
+}
+
 }  // namespace
 
 ResistantFit fit_resistant(const Problem& problem, const ResistantOptions& options,
@@ -162,10 +171,15 @@ ResistantFit fit_resistant(const Problem& problem, const ResistantOptions& optio
 
   engine.report({"Flagging outliers", 0.8});
   const auto [raw_scale, rounding] = contest.scale_of(winner.coef);
-  const Vector start =
-      reseat_levels(table, find_factors(problem, engine), winner.coef,
-                    first_cutoff(Reweighting::kIterated, raw_scale, rounding), engine);
-  Reweighted flagged = reweight(table, start, raw_scale, rounding, options.flagging, engine);
+  Reweighted flagged;
+  if (winner.source == Source::kMedian) {
+    flagged = reweight_flat(table, winner.coef[0], raw_scale, rounding, options.flagging, engine);
+  } else {
+    const Vector start =
+        reseat_levels(table, find_factors(problem, engine), winner.coef,
+                      first_cutoff(Reweighting::kIterated, raw_scale, rounding), engine);
+    flagged = reweight(table, start, raw_scale, rounding, options.flagging, engine);
+  }
   result.kept = std::move(flagged.kept);
   // Reweighting may find an exact fit that the winner is not.
   result.scale = (flagged.scale > 0 ? flagged.scale : raw_scale) * unit;

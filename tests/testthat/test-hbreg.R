@@ -39,6 +39,8 @@ test_that("the fit stays bounded when 40% of y goes far, with or without leverag
       data$x1[1:80] <- data$x1[1:80] + leverage
       simple <- hbreg(y ~ ., data, method = "simple")
       expect_equal(unname(coef(simple)), c(median(data$y), 0, 0))
+      expect_true(all(is_outlier(simple)[1:80]))
+      expect_equal(sigma(simple), sd(data$y[-(1:80)]), tolerance = 0.15)
       for (method in c("hbreg", "clts")) {
         fit <- hbreg(y ~ ., data, method = method)
         expect_lt(max(abs(coef(fit) - 1)), 0.6)
@@ -190,7 +192,7 @@ test_that("a seed repeats the fit on any number of threads", {
   set.seed(10)
   data <- planted_data(3e4, 4, 0.3, "leverage")
   stream <- .Random.seed
-  fit_on <- function(threads) hbreg(y ~ ., data, control = trim_control(seed = 3, threads = threads))
+  fit_on <- function(k) hbreg(y ~ ., data, control = trim_control(seed = 3, threads = k))
   expect_identical(residuals(fit_on(1)), residuals(fit_on(2)))
   expect_identical(.Random.seed, stream)
 })

@@ -13,12 +13,13 @@ marked <- function(panel, mark) panel$points[panel$points$mark == mark, ]
 # Draws every plot, and checks that each row has a place inside it.
 expect_drawn <- function(fit) {
   local_device()
-  rows <- expect_silent(getS3method("plot", "trimreg")(fit, which = 1:4))
+  rows <- testthat::expect_silent(getS3method("plot", "trimreg")(fit, which = 1:4))
   for (kind in c("response", "residual", "qq", "map")) {
     panel <- panel_of(fit, kind)
     dots <- rbind(marked(panel, "Row"), marked(panel, "Flagged"))
     inside <- function(at, limits) at > limits[1] & at < limits[2]
-    expect_identical(sum(inside(dots$x, panel$xlim) & inside(dots$y, panel$ylim)), nrow(rows))
+    visible <- inside(dots$x, panel$xlim) & inside(dots$y, panel$ylim)
+    testthat::expect_identical(sum(visible), nrow(rows))
   }
 }
 

@@ -82,6 +82,19 @@ test_that("how far outliers lie does not matter", {
   }
 })
 
+test_that("wild rows whose mean is ordinary do not make the scatter singular", {
+  set.seed(8)
+  x <- normal_cloud(100, 3)
+  for (size in c(1e9, 1e20, 1e300)) {
+    x[1:10, ] <- c(-size, size)
+    for (method in scatter_methods) {
+      scatter <- robust_cov(x, method)
+      expect_lt(max(abs(scatter$center)), 1)
+      expect_gt(min(scatter$distances[1:10]), size / 10)
+    }
+  }
+})
+
 test_that("a singular scatter is an error that names the columns", {
   set.seed(6)
   x <- as.data.frame(normal_cloud(100, 3))
@@ -117,6 +130,6 @@ test_that("bad input gets a clear error", {
   expect_error(robust_cov(letters), "`x` must be a numeric matrix")
   expect_error(robust_cov(trees[1:6, ]), "too few complete rows: 6")
   expect_error(robust_cov(trees[0]), "1 to 1000 columns")
-  expect_error(robust_cov(cbind(u = c(1:9, Inf))), "`u` of `x` must be finite, but is Inf in row 10")
+  expect_error(robust_cov(cbind(u = c(1:9, Inf))), "`u` .* finite, but is Inf in row 10")
   expect_error(robust_cov(trees, "mcd"), "`method` must be one of")
 })

@@ -28,7 +28,8 @@
 #'
 #' The *median attractor* is least squares on the `h` rows with y nearest
 #' `median(y)` (and any that tie with them), followed by 10 concentration steps.
-#' Ties between candidates go to least squares.
+#' Ties between candidates go to least squares. Where two rows tie within a step,
+#' as they can in a factor's small levels, rounding picks one.
 #'
 #' A bounded fit can still be a poor one. `"hbreg"` keeps least squares until
 #' outliers raise its Q by 40%, so it does not resist a few mild ones. Look at
@@ -58,6 +59,7 @@
 #'       `"median attractor"` or `"LTS attractor"`.}
 #'     \item{`candidates`}{each candidate's criterion, by those names.}
 #'   }
+#' @seealso `vignette("breakdown", "trimreg")`, which runs the paper's examples.
 #' @references
 #' Olive, D. J. and Hawkins, D. M. (2008) The breakdown of breakdown. Preprint.
 #' Section 3 defines `"simple"`; the others are of the kind that its conclusion

@@ -3,6 +3,7 @@
 
 source("bench/common.R")
 
+# nolint start: object_usage_linter. It does not follow source().
 timing_rows <- function(n, p, kind, threads) {
   withr::local_options(trimreg.threads = threads)
   data <- simulate_data(n, p, kind, 0.3)
@@ -42,6 +43,7 @@ plot_rows <- function(n) {
   withr::local_png(tempfile(), width = 1000, height = 900)
   data.frame(call = names(calls), seconds = figure(time_calls(calls, rounds = 1L), 2L))
 }
+# nolint end
 
 set.seed(1)
 print_setting()

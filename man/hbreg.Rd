@@ -87,7 +87,8 @@ if 1.4 times its Q is smaller; if both qualify, the one with the smaller Q.
 
 The \emph{median attractor} is least squares on the \code{h} rows with y nearest
 \code{median(y)} (and any that tie with them), followed by 10 concentration steps.
-Ties between candidates go to least squares.
+Ties between candidates go to least squares. Where two rows tie within a step,
+as they can in a factor's small levels, rounding picks one.
 
 A bounded fit can still be a poor one. \code{"hbreg"} keeps least squares until
 outliers raise its Q by 40\%, so it does not resist a few mild ones. Look at
@@ -117,4 +118,7 @@ hbreg(dist ~ speed, spoilt)
 Olive, D. J. and Hawkins, D. M. (2008) The breakdown of breakdown. Preprint.
 Section 3 defines \code{"simple"}; the others are of the kind that its conclusion
 points to, as defined above.
+}
+\seealso{
+\code{vignette("breakdown", "trimreg")}, which runs the paper's examples.
 }

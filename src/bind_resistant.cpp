@@ -27,7 +27,6 @@ ResistantOptions as_resistant_options(const Rcpp::List& plan) {
       as_enum<ResistantMethod>(kResistantMethods, Rcpp::as<std::string>(plan["method"]));
   options.covered = Rcpp::as<std::size_t>(plan["h"]);
   options.scale_factor = Rcpp::as<double>(plan["scale_factor"]);
-  options.flagging.covered = static_cast<double>(options.covered);
   options.flagging.t_quantile = [](double share, double df) { return R::qt(share, df, 1, 0); };
   options.search = as_search_options(plan);
   return options;

@@ -59,8 +59,8 @@ class Descent {
     return step_from_residuals(coef);
   }
 
-  // The whole way from `start` to a fixed point.
-  Move run(const Vector& start) {
+  // The whole way from `start` to a fixed point, or until a step would move a row beyond `radius`.
+  Move run(const Vector& start, double radius = kInfinity) {
     constexpr double kMostStretch = 4;
     Vector coef = start;
     Vector safe;  // where to go back to, if the last step went too far
@@ -92,8 +92,9 @@ class Descent {
       }
       last_cost = move.cost_before;
       total.cost_after = move.cost_after;
-      add_scaled(coef, 1, move.step.data());
-      if (move.settled) {
+      const double share = radius < kInfinity ? std::min(1.0, radius / longest(move.step)) : 1;
+      add_scaled(coef, share, move.step.data());
+      if (move.settled || share < 1) {
         break;
       }
       // Plain steps cover about a seventh of the way each, so go further while that pays.
@@ -114,6 +115,13 @@ class Descent {
       add_scaled(sums, 1, shifted(fixed_, coef).data());
     }
     return sums;
+  }
+
+  // The largest change that a step makes in any residual.
+  double longest(const Vector& step) {
+    const Kernels& kernels = engine_.kernels();
+    kernels.subtract_fit(table_, nullptr, step.data(), step.size(), residuals_.data());
+    return std::fabs(residuals_[kernels.find_largest({residuals_.data(), table_.rows, true})]);
   }
 
   Move step_from_residuals(const Vector& coef) {
@@ -164,8 +172,10 @@ class Descent {
       return std::nullopt;
     }
     Vector fixed = band->inner.empty() ? Vector() : with_fixed_rows(std::move(band->inner), coef);
+    // An LTA band takes no account of merged rows that change sign, so a level can run away in it.
+    const double radius = trimming_.criterion == Criterion::kLta ? edges_.high / 2 : kInfinity;
     return Descent(band->table.view(), band->trimming, std::move(fixed), engine_)
-        .run(Vector(coef.size()));
+        .run(Vector(coef.size()), radius);
   }
 
   // Only for LTS does a band's cost bound the table's. For the others, price the band's step on

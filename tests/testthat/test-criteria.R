@@ -119,6 +119,19 @@ test_that("factors with rare levels get finite effects near the truth", {
   }
 })
 
+test_that("a large LTA fit converges where rare levels have errors of their own", {
+  set.seed(10)
+  g <- factor(sample(12, 20000, TRUE, prob = 2^-(1:12 / 1.5)))
+  x <- stats::model.matrix(~ g + rnorm(20000))
+  y <- rexp(20000) * as.integer(g)
+  fit <- trim_fit(x, y, "lta")
+  r <- residuals(fit, raw = TRUE)
+  rows <- order(abs(r))[seq_len(fit$h)]
+  # No level gains from moving to the median of its covered rows.
+  recentred <- r[rows] - stats::ave(r[rows], g[rows], FUN = stats::median)
+  expect_equal(fit$objective, sum(abs(recentred)))
+})
+
 test_that("the scales are right and the intervals cover, on clean normal data", {
   set.seed(8)
   for (criterion in c("lta", "lms")) {

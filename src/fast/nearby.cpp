@@ -12,8 +12,8 @@
 namespace trimreg {
 namespace {
 
-constexpr std::size_t kMostRows = 3000;  // beyond this, only LMS has minima that differ much
-constexpr std::size_t kLargeTable = 20000;
+constexpr std::size_t kMostRows = 3000;     // beyond this, only LMS has minima that differ much
+constexpr std::size_t kLargeTable = 11500;  // its start is the minimum of a large sample
 
 struct Neighbourhood {
   Buffer residuals;
@@ -112,8 +112,15 @@ Candidate anneal_nearby(TableView table, Trimming trimming, Candidate best, Rand
                  std::sqrt(static_cast<double>(table.predictors)) /
                  std::cbrt(static_cast<double>(table.rows));
   const double shrink = 1 - 1.5 / std::max(rounds, 4);
-  for (int round = 0; round < rounds && best.cost > 0; ++round, reach *= shrink) {
+  // A clear gain means that the fit is still travelling, and earns a round at the same reach.
+  constexpr double kClearGain = 1 - 2e-3;
+  for (int round = 0, spare = 2; round < rounds && best.cost > 0;) {
+    const double before = best.cost;
     keep_cheaper(best, anneal_jolts(table, trimming, best.coef, reach, random, engine));
+    if (!(best.cost < kClearGain * before && spare-- > 0)) {
+      ++round;
+      reach *= shrink;
+    }
   }
   return best;
 }

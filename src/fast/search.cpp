@@ -199,7 +199,9 @@ class Search {
       if (sample.table().rows == table_.rows) {
         return leaders.best();
       }
-      leaders.keep_best(size < kRowsForSeveral ? leaders.size() : 1);
+      // L1 steps are the dearest, and their minima differ little.
+      const std::size_t several = trimming_.criterion == Criterion::kLta ? 2 : kFinalists;
+      leaders.keep_best(size < kRowsForSeveral ? several : 1);
       // Concentration alone does not take an LMS fit to the next sample's minimum.
       if (trimming_.criterion == Criterion::kLms) {
         leaders.add(search_nearby(sample.table(), sample.trimming(), leaders.best(),

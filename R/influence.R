@@ -134,6 +134,9 @@ row_influence <- function(fit, rows) {
   }
   leverage <- core$leverages
   cook <- core$deleted^2 * leverage / fit$rank
+  if (rows$scale == 0 && inherits(fit, "trimreg")) {
+    cook <- none
+  }
   cook[!kept] <- scaled[!kept]^2 / (1 + 1 / leverage[!kept]) / fit$rank
   list(leverage = leverage, cook = cook, pena = core$pena)
 }

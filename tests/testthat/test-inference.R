@@ -234,6 +234,8 @@ test_that("an exact fit goes through every method", {
     expect_false(any(is.nan(unlist(numbers))))
     expect_no_match(paste(capture.output(summary(fit), anova(fit)), collapse = ""), "NaN")
   }
+  lone <- lts(y ~ x + I(x == 1), data)
+  expect_false(anyNA(c(rstandard(lone), rstudent(lone), cooks.distance(lone))))
   expect_equal(drop1(lts(y ~ x + z, data))$`Pr(>F)`, c(NA, 0, 1))
 })
 

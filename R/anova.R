@@ -80,7 +80,7 @@ drop1.trimreg <- function(object, scope, test = c("F", "Chisq", "none"), ...) {
 # Type 2 tests each term after all that do not contain it; type 3, after all others.
 test_marginal_terms <- function(fit, type, test) {
   terms <- column_terms(fit)
-  tested <- unique(if (type == 2L) terms[setdiff(seq_along(terms), intercept_column(fit))] else terms)
+  tested <- if (type == 2L) names(term_columns(fit, aliased = TRUE)) else unique(terms)
   variables <- attr(fit[["terms"]], "factors") > 0
   losses <- vapply(tested, function(term) {
     containing <- if (type == 2L && length(variables) > 0L) {

@@ -20,7 +20,7 @@ formula.trimreg <- function(x, ...) formula(terms(x))
 #' @rdname formula.trimreg
 #' @export
 terms.trimreg <- function(x, ...) {
-  x[["terms"]] %or% fail("This fit was made from a matrix, so it has no formula. Use lts() for one.")
+  x[["terms"]] %or% fail("This fit was made from a matrix, so it has no formula: use lts().")
 }
 
 #' @rdname formula.trimreg

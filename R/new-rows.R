@@ -27,15 +27,8 @@ new_rows <- function(fit, newdata, na.action = stats::na.pass, response = FALSE)
 # `newdata` is a matrix like `x`, or a list with `x` and, where needed, `y` and `offset`.
 new_matrix_rows <- function(fit, newdata, response) {
   parts <- if (is.list(newdata) && !is.data.frame(newdata)) newdata else list(x = newdata)
-  x <- if (is.data.frame(parts[["x"]])) as.matrix(parts[["x"]]) else parts[["x"]]
-  columns <- names(fit$coefficients)
-  if (!is.matrix(x) || !(is.numeric(x) || is.logical(x)) || ncol(x) != length(columns)) {
-    bad_argument("newdata", paste("a numeric matrix with", length(columns), "columns"), x)
-  }
-  if (!anyDuplicated(columns) && setequal(colnames(x), columns)) {
-    x <- x[, match(columns, colnames(x)), drop = FALSE]
-  }
-  rows <- list(x = if (is.double(x)) x else x + 0)
+  x <- matrix_like(parts[["x"]], names(fit$coefficients))
+  rows <- list(x = x)
   for (name in c(if (response) "y", if (!is.null(fit$offset)) "offset")) {
     if (!is.numeric(parts[[name]]) || length(parts[[name]]) != nrow(x)) {
       fail("`newdata` must be a list with the matrix `x` and, for each of its rows, `", name, "`.")
@@ -43,6 +36,20 @@ new_matrix_rows <- function(fit, newdata, response) {
     rows[[name]] <- as.double(parts[[name]])
   }
   rows
+}
+
+# A matrix of doubles with these columns, put in order if it names them.
+matrix_like <- function(x, columns) {
+  if (is.data.frame(x)) {
+    x <- as.matrix(x)
+  }
+  if (!is.matrix(x) || !(is.numeric(x) || is.logical(x)) || ncol(x) != length(columns)) {
+    bad_argument("newdata", paste("a numeric matrix with", length(columns), "columns"), x)
+  }
+  if (setequal(colnames(x), columns) && !anyDuplicated(columns) && any(colnames(x) != columns)) {
+    x <- x[, match(columns, colnames(x)), drop = FALSE]
+  }
+  if (is.double(x)) x else x + 0
 }
 
 # The values that one stage of a fit gives to such rows.

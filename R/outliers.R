@@ -54,7 +54,9 @@ outlier_flags <- function(fit) fit[["flagged"]] %or% fit$outlier
 outside_limit <- function(fit, rows, weights) {
   leverage <- weights * squared_lengths(fit, rows$x)
   if (fit$scale > 0) {
-    return(fit$scale * stats::qt(stats::pnorm(3), fit$df.residual) * sqrt(1 + leverage))
+    near <- pmin(leverage, 1 + 4 * fit$rank / max(fit$df.residual, 1))
+    cutoff <- stats::qt(stats::pnorm(3), fit$df.residual)
+    return(fit$scale * sqrt(cutoff^2 * (1 + near) + 2^2 * (leverage - near)))
   }
   rounding_scale(fit) * sqrt(1 / (fit$df.residual + fit$rank) + leverage)
 }

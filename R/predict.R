@@ -53,7 +53,9 @@ predict.trimreg <- function(object, newdata = NULL, se.fit = FALSE,
     predict_response(object, stage, rows, with_errors)
   }
   if (interval != "none") {
-    noise <- if (interval == "prediction") new_row_variance(object, rows, newdata, weights, pred.var)
+    noise <- if (interval == "prediction") {
+      new_row_variance(object, rows, newdata, weights, pred.var)
+    }
     margin <- t_multiplier(level, object$df.residual) * sqrt(result$se.fit^2 + (noise %or% 0))
     result[c("lwr", "upr")] <- list(result$fit - margin, result$fit + margin)
   }

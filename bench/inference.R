@@ -102,17 +102,26 @@ judge_sandwich <- function(spread, share) {
   )
 }
 
-# A fit is right if the slope on which the cluster pulls is within 0.5 of the truth.
-judge_leverage <- function(n, p, share) {
+# Where a cluster lies in the first predictor and the response, and its spread in both.
+clusters <- list(
+  `steep` = c(x = 10, y = -30, spread = 1), `tight` = c(x = 5, y = 10, spread = 0.1),
+  `remote` = c(x = 100, y = 100, spread = 10)
+)
+
+# A fit is right if the slope on which the cluster pulls is under half the cluster's own.
+judge_leverage <- function(cluster, share, n, p) {
+  at <- as.list(clusters[[cluster]])
+  bad <- seq_len(share * n)
   set.seed(1)
-  right <- replicate(if (n > 50) 100L else 500L, {
-    data <- simulate_data(n, p, "leverage", share)
-    x <- cbind(1, as.matrix(data[-p]))
-    vapply(fitters, function(fitter) abs(fitter(x, data$y)[[1L]][[2L]] - 1) < 0.5, NA)
+  right <- replicate(if (n > 50) 100L else 300L, {
+    x <- random_design(n, p)
+    x[bad, 2L] <- rnorm(length(bad), at$x, at$spread)
+    y <- replace(rnorm(n), bad, rnorm(length(bad), at$y, at$spread))
+    vapply(fitters, function(fitter) abs(fitter(x, y)[[1L]][[2L]]) < abs(at$y / at$x) / 2, NA)
   })
   shares <- lapply(rowMeans(matrix(right, length(fitters))), percent, digits = 0L)
   names(shares) <- paste(names(fitters), "%")
-  data.frame(n = n, p = p, `outliers %` = 100 * share, shares, check.names = FALSE)
+  data.frame(n, p, cluster, `outliers %` = 100 * share, shares, check.names = FALSE)
 }
 
 method_times <- function() {
@@ -139,8 +148,8 @@ unequal_noise <- function() {
 }
 
 leverage_clusters <- function() {
-  sizes <- data.frame(n = c(30, 100, 400), p = c(3, 10, 5))
-  for_each_row(merge(data.frame(share = c(0.2, 0.4)), sizes), judge_leverage)
+  settings <- expand.grid(share = c(0.2, 0.35), cluster = names(clusters), stringsAsFactors = FALSE)
+  for_each_row(merge(settings, data.frame(n = c(30, 100), p = c(3, 5))), judge_leverage)
 }
 
 print_setting()

@@ -12,6 +12,7 @@ namespace {
 
 constexpr double kFirstCutoff = 2;
 constexpr double kIteratedCutoff = 3;
+constexpr double kRemoteCutoff = 2;
 constexpr double kClassicCutoff = 2.241402727604947;  // qnorm(0.9875)
 // In units of the rounding level. Text files often hold 15 digits, which this allows for.
 constexpr double kRoundingScale = 4;
@@ -25,10 +26,13 @@ double truncated_variance(double cutoff) {
   return 1 - 2 * cutoff * density / (2 * normal_probability(cutoff) - 1);
 }
 
-// A row is kept if its residual is within `statistical` times its standard error, in units of the
-// scale, or within `rounding` times the growth of rounding error at its distance.
+// A row is kept if its residual is within `statistical` times its standard error, or within
+// `rounding` times the growth of rounding error at its distance. A row let in from far outside
+// decides a slope and brings its cluster along, so `remote` takes the place of `statistical` for
+// the part of a leverage that is far beyond the usual.
 struct KeepRule {
   double statistical = 0;
+  double remote = 0;
   double rounding = 0;
 };
 
@@ -40,6 +44,9 @@ RowMask rows_to_keep(TableView table, const SubsetFit& fit, const RowMask& kept,
   const double base = variance + noise;
   const double spread = noise * fit.weight;
   const double growth[2] = {spread + variance, spread - variance};
+  const double remote_growth = spread + rule.remote * rule.remote;
+  const auto p = static_cast<double>(table.predictors);
+  const double usual = 1 + 4 * p / std::max(fit.weight - p, 1.0);
   const double most[2] = {kInfinity, kFullLeverage};
   RowMask next(table.rows);
   const std::size_t work = packed_size(table.predictors) + 8 * table.predictors + 16;
@@ -50,7 +57,9 @@ RowMask rows_to_keep(TableView table, const SubsetFit& fit, const RowMask& kept,
     const std::uint8_t* was = kept.data() + chunk.begin;
     std::uint8_t* now = next.data() + chunk.begin;
     for (std::size_t i = 0, rows = chunk.rows; i < rows; ++i) {
-      const double limit = std::min(base + growth[was[i]] * leverages[i], kAnyFinite);
+      const double near = std::min(leverages[i], usual);
+      const double limit = std::min(
+          base + growth[was[i]] * near + remote_growth * (leverages[i] - near), kAnyFinite);
       now[i] = static_cast<std::uint8_t>(static_cast<int>(residuals[i] * residuals[i] <= limit) |
                                          static_cast<int>(leverages[i] > most[was[i]]));
     }
@@ -93,9 +102,10 @@ struct Reweighter {
     constexpr int kRoundsThatDrop = 40;
     const double probability = normal_probability(kIteratedCutoff);
     for (int round = 0;; ++round) {
-      KeepRule rule{0, kRoundingCutoff * rounding};
+      KeepRule rule{0, 0, kRoundingCutoff * rounding};
       if (last.scale > 0) {
-        rule = {last.scale * options.t_quantile(probability, freedom(last.fit)), 0};
+        rule = {last.scale * options.t_quantile(probability, freedom(last.fit)),
+                last.scale * kRemoteCutoff, 0};
       }
       RowMask next = rows_to_keep(table, last.fit, last.kept, rule, engine);
       if (round >= kRoundsThatDrop) {

@@ -11,7 +11,8 @@ judge_sample <- function(n, p, share) {
     confidence = mean(limits[, 1L] < 0 & limits[, 2L] > 0),
     prediction = mean(pnorm(new[, "upr"]) - pnorm(new[, "lwr"])),
     error = sum(coef(fit)^2), best_error = sum(.lm.fit(x[!bad, ], y[!bad])$coefficients^2),
-    scale = sigma(fit), false_flags = mean(is_outlier(fit)[!bad]), missed = sum(!is_outlier(fit)[bad])
+    scale = sigma(fit), false_flags = mean(is_outlier(fit)[!bad]),
+    missed = sum(!is_outlier(fit)[bad])
   )
 }
 
@@ -54,7 +55,8 @@ test_that("a cluster of leverage points is resisted as often as by ltsReg", {
   set.seed(1)
   right <- replicate(100L, {
     data <- planted_data(50, 3, 0.4, "leverage")
-    slopes <- c(coef(lts(y ~ ., data))[[2L]], coef(robustbase::ltsReg(y ~ ., data, mcd = FALSE))[[2L]])
+    fits <- list(lts(y ~ ., data), robustbase::ltsReg(y ~ ., data, mcd = FALSE))
+    slopes <- vapply(fits, function(fit) coef(fit)[[2L]], 0)
     abs(slopes - 1) < 0.75
   })
   expect_gte(sum(right[1L, ]), sum(right[2L, ]))

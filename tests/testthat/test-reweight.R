@@ -25,8 +25,10 @@ test_that("iterated reweighting ends where its rule keeps just the rows that it 
     predicted <- predict(reference, data, se.fit = TRUE)
     leverage <- (predicted$se.fit / sigma(reference))^2
     scale <- sigma(reference) / sqrt(truncated_variance())
-    studentised <- (data$y - predicted$fit) / scale / sqrt(1 + ifelse(kept, -leverage, leverage))
-    expect_equal(unname(abs(studentised) <= qt(pnorm(3), df.residual(reference))), kept)
+    cutoff <- qt(pnorm(3), df.residual(reference))
+    remote <- pmax(leverage - 1 - 4 * 3 / df.residual(reference), 0)
+    limit <- cutoff^2 * (1 + ifelse(kept, -leverage, leverage - remote)) + 2^2 * remote
+    expect_equal(unname(((data$y - predicted$fit) / scale)^2 <= limit), kept)
   })
 })
 
@@ -85,4 +87,23 @@ test_that("a small sample survives a wide raw scale, or a raw fit that leans acr
     expect_equal(flagged_rows(trim_fit(data$x, 5 - 1e9 * data$y + data$x[, 2L])), flagged)
     expect_equal(flagged_rows(trim_fit(data$x, replace(data$y, 1L, 1e300)))[1:12], 1:12)
   }
+})
+
+test_that("a remote row needs a smaller studentised residual to get in, in a fit and as new data", {
+  set.seed(1)
+  data <- planted_data(40, 2)
+  fit <- lts(y ~ x1, data)
+  remote <- data.frame(x1 = 1000)
+  predicted <- predict(fit, remote, se.fit = TRUE)
+  for (z in c(-2.7, -1.5, 1.5, 2.7)) {
+    remote$y <- predicted$fit + z * predicted$se.fit
+    expect_equal(unname(is_outlier(fit, remote)), abs(z) > 2)
+  }
+  right <- replicate(100L, {
+    cluster <- 1:30 <= 6
+    x <- rnorm(30, 100 * cluster, 1 + 9 * cluster)
+    fit <- trim_fit(cbind(1, x), rnorm(30, 100 * cluster, 1 + 9 * cluster))
+    c(final = all(is_outlier(fit)[cluster]), raw = abs(coef(fit, raw = TRUE)[[2L]] - 1) > 0.5)
+  })
+  expect_gte(mean(right["final", right["raw", ]]), 0.9)
 })

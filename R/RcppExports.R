@@ -45,3 +45,7 @@ cpp_squared_lengths <- function(x, factor, settings) {
     .Call(`_trimreg_cpp_squared_lengths`, x, factor, settings)
 }
 
+cpp_audit_boxes <- function(data, plan, cutoff_ratio, settings) {
+    .Call(`_trimreg_cpp_audit_boxes`, data, plan, cutoff_ratio, settings)
+}
+

@@ -7,14 +7,18 @@
 #'   before the worst are dropped. The best always go on until they converge.
 #'   `0` gives plain elemental resampling, for comparison: the best of `starts`
 #'   fits through random rows, with no concentration and no other starts.
-#' @param algorithm String: the algorithm behind `method`. The fast method has
-#'   one, `"auto"`.
+#' @param algorithm String: the algorithm behind `method`. `"auto"` picks. For
+#'   the exact and approximate methods of [lts()], [lta()] and [lms()]:
+#'   * `"branch"` searches boxes of coefficients, and suits many rows.
+#'   * `"subsets"` searches subsets of rows, and suits up to about 40 rows with
+#'     many coefficients. It takes at most 2000 distinct rows.
 #' @param seed Whole number, or `NULL` to draw one from R's random stream, so
 #'   that [set.seed()] repeats the fit. A number leaves that stream alone.
 #' @param threads Whole number: the most threads to use. Results do not depend
 #'   on it.
-#' @param time_limit Number of seconds, or `Inf`. After it, no further batch of
-#'   512 starts is begun, and a warning says how many were tried.
+#' @param time_limit Number of seconds, or `Inf`. After it, a proof stops, and
+#'   the fast search begins no further batch of 512 starts. The best fit so far
+#'   comes back, with a warning.
 #' @param progress `TRUE` or `FALSE`: whether to show a progress bar once a fit
 #'   has run for two seconds.
 #' @return A list of class `"trim_control"`, for the `control` argument.

@@ -12,12 +12,7 @@ trim_request <- function(criterion, alpha, h, method, eps, eps_quantile, weight_
     reweight = check_choice(reweight, "reweight", c("iterated", "classic", "none")),
     control = check_control(control)
   )
-  available <- list(method = "fast")
-  for (name in names(available)) {
-    if (!request[[name]] %in% available[[name]]) {
-      fail("`", name, " = \"", request[[name]], "\"` is not available in this version.")
-    }
-  }
+  check_algorithm(request)
   request
 }
 
@@ -40,11 +35,13 @@ fit_trimmed <- function(design, request) {
     list(
       criterion = request$criterion, h = h, reweight = request$reweight,
       scale_factor = raw_scale_factor(n, rank, h, request$criterion),
-      starts = control$starts, steps = control$steps, seed = draw_seed(control)
+      starts = control$starts, steps = control$steps, seed = draw_seed(control),
+      proof = proof_plan(request, rank, h)
     )
   }
   core <- with_engine(control, function(settings) cpp_fit_trimmed(data, make_plan, settings))
-  if (core$starts_used < control$starts) {
+  warn_if_unproved(core, request)
+  if (request$method == "fast" && core$starts_used < control$starts) {
     warning(
       "`time_limit` ended the search after ", format(core$starts_used, scientific = FALSE),
       " of ", control$starts, " starts.",
@@ -56,7 +53,8 @@ fit_trimmed <- function(design, request) {
   final <- if (request$reweight == "none") raw else linear_fit(design, core, core$reweighted, control)
   new_trimreg(design, used, core, final, list(
     raw = raw, h = as_count(core$h), objective = core$objective, lower_bound = core$lower_bound,
-    optimal = core$optimal, criterion = request$criterion, method = request$method,
+    optimal = core$optimal, relaxed = relaxed_part(core, request),
+    criterion = request$criterion, method = request$method,
     reweight = request$reweight, weight_type = request$weight_type
   ))
 }

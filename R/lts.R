@@ -9,6 +9,22 @@
 #' Prefer `lts()` unless you need one of the other criteria: its search is the
 #' quickest, and in large samples the raw LMS fit is much less precise.
 #'
+#' @section Methods:
+#' * `"fast"` is a random search. It proves nothing, except where the optimum
+#'   comes free, as for an exact fit or a model with only an intercept.
+#' * `"exact"` goes on to the global optimum over all coefficients, and proves
+#'   it. Time grows gently with the rows, and about eightfold with each
+#'   coefficient: seconds for 1000 rows and 6 coefficients.
+#' * `"approx"` stops once the objective is proved to be at most `1 + eps`
+#'   times the optimum. With `eps_quantile`, the promise is instead about the
+#'   mean loss of the fit's best `ceiling(h / (1 + eps_quantile))` rows, against
+#'   the mean loss of the optimum's `h`; for LMS, read largest for mean. Set
+#'   `eps = 0` for that relaxation alone.
+#'
+#' At the `time_limit` of [trim_control()], the best fit so far comes back with
+#' its true `lower_bound`, and a warning. So it does if the optimum may need more
+#' digits than a double holds.
+#'
 #' @section Weights:
 #' A *precision* weight w says that a row's error has variance proportional to
 #' 1 / w. In every criterion, its residual is multiplied by `sqrt(w)`.
@@ -48,8 +64,8 @@
 #'
 #' @section Limits:
 #' A model may have up to 1000 coefficients, and needs more rows than its rank.
-#' A row more than 1e100 times a variable's spread from its median is always
-#' trimmed.
+#' Proofs take up to 64. The fast search and the final fit never keep a row that
+#' is more than 1e100 times a variable's spread from its median.
 #'
 #' @param formula A model formula, as for [lm()]. Aliased columns get `NA`.
 #' @param data A data frame, list or environment that holds the variables.
@@ -64,10 +80,11 @@
 #'   `h = floor(2 * m - n + 2 * (n - m) * alpha)`, as in robustbase.
 #' @param h Whole number from p + 1 to n: the rows to cover. It overrides
 #'   `alpha`. With case weights, any number from p + 1 to their total.
-#' @param method String. `"fast"` is a random search, which proves nothing,
-#'   except that a model with only an intercept, and no precision weights, is
-#'   solved exactly.
-#' @param eps,eps_quantile Numbers: the tolerances of `method = "approx"`.
+#' @param method String: `"fast"`, `"exact"` or `"approx"`; see below.
+#' @param eps Number, for `method = "approx"`: the objective may be `1 + eps`
+#'   times the optimum.
+#' @param eps_quantile Number, for `method = "approx"`: the fit is judged on
+#'   `ceiling(h / (1 + eps_quantile))` rows.
 #' @param weight_type String: what `weights` mean, `"precision"` or `"case"`.
 #' @param reweight String: `"iterated"`, `"classic"` or `"none"`; see below.
 #' @param control A list from [trim_control()].
@@ -78,7 +95,10 @@
 #'     \item{`objective`}{the criterion at the raw fit, in the data's units.}
 #'     \item{`lower_bound`}{a proved bound on the least possible objective, or
 #'       `NA`.}
-#'     \item{`optimal`}{`TRUE` only if that bound meets the objective.}
+#'     \item{`optimal`}{`TRUE` only if that bound meets the objective, to a
+#'       relative 1e-9 or to rounding.}
+#'     \item{`relaxed`}{with `eps_quantile`, a list of the reduced `h` and the
+#'       raw fit's `objective` at that count.}
 #'   }
 #' @references
 #' Rousseeuw, P. J. and Van Driessen, K. (2006) Computing LTS regression for

@@ -83,11 +83,13 @@ n rows, rank p and \code{m = (n + p + 1) \%/\% 2}, it gives
 \item{h}{Whole number from p + 1 to n: the rows to cover. It overrides
 \code{alpha}. With case weights, any number from p + 1 to their total.}
 
-\item{method}{String. \code{"fast"} is a random search, which proves nothing,
-except that a model with only an intercept, and no precision weights, is
-solved exactly.}
+\item{method}{String: \code{"fast"}, \code{"exact"} or \code{"approx"}; see below.}
 
-\item{eps, eps_quantile}{Numbers: the tolerances of \code{method = "approx"}.}
+\item{eps}{Number, for \code{method = "approx"}: the objective may be \code{1 + eps}
+times the optimum.}
+
+\item{eps_quantile}{Number, for \code{method = "approx"}: the fit is judged on
+\code{ceiling(h / (1 + eps_quantile))} rows.}
 
 \item{weight_type}{String: what \code{weights} mean, \code{"precision"} or \code{"case"}.}
 
@@ -103,7 +105,10 @@ A list of class \code{"trimreg"}. Read it with \link[=coef.trimreg]{coef()},
 \item{\code{objective}}{the criterion at the raw fit, in the data's units.}
 \item{\code{lower_bound}}{a proved bound on the least possible objective, or
 \code{NA}.}
-\item{\code{optimal}}{\code{TRUE} only if that bound meets the objective.}
+\item{\code{optimal}}{\code{TRUE} only if that bound meets the objective, to a
+relative 1e-9 or to rounding.}
+\item{\code{relaxed}}{with \code{eps_quantile}, a list of the reduced \code{h} and the
+raw fit's \code{objective} at that count.}
 }
 }
 \description{
@@ -117,6 +122,26 @@ keep, and the \emph{final} fit is least squares on those.
 Prefer \code{lts()} unless you need one of the other criteria: its search is the
 quickest, and in large samples the raw LMS fit is much less precise.
 }
+\section{Methods}{
+
+\itemize{
+\item \code{"fast"} is a random search. It proves nothing, except where the optimum
+comes free, as for an exact fit or a model with only an intercept.
+\item \code{"exact"} goes on to the global optimum over all coefficients, and proves
+it. Time grows gently with the rows, and about eightfold with each
+coefficient: seconds for 1000 rows and 6 coefficients.
+\item \code{"approx"} stops once the objective is proved to be at most \code{1 + eps}
+times the optimum. With \code{eps_quantile}, the promise is instead about the
+mean loss of the fit's best \code{ceiling(h / (1 + eps_quantile))} rows, against
+the mean loss of the optimum's \code{h}; for LMS, read largest for mean. Set
+\code{eps = 0} for that relaxation alone.
+}
+
+At the \code{time_limit} of \code{\link[=trim_control]{trim_control()}}, the best fit so far comes back with
+its true \code{lower_bound}, and a warning. So it does if the optimum may need more
+digits than a double holds.
+}
+
 \section{Weights}{
 
 A \emph{precision} weight w says that a row's error has variance proportional to
@@ -162,8 +187,8 @@ the objective are 0, and the rows off the plane are flagged.
 \section{Limits}{
 
 A model may have up to 1000 coefficients, and needs more rows than its rank.
-A row more than 1e100 times a variable's spread from its median is always
-trimmed.
+Proofs take up to 64. The fast search and the final fit never keep a row that
+is more than 1e100 times a variable's spread from its median.
 }
 
 \examples{

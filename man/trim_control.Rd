@@ -22,8 +22,13 @@ before the worst are dropped. The best always go on until they converge.
 \code{0} gives plain elemental resampling, for comparison: the best of \code{starts}
 fits through random rows, with no concentration and no other starts.}
 
-\item{algorithm}{String: the algorithm behind \code{method}. The fast method has
-one, \code{"auto"}.}
+\item{algorithm}{String: the algorithm behind \code{method}. \code{"auto"} picks. For
+the exact and approximate methods of \code{\link[=lts]{lts()}}, \code{\link[=lta]{lta()}} and \code{\link[=lms]{lms()}}:
+\itemize{
+\item \code{"branch"} searches boxes of coefficients, and suits many rows.
+\item \code{"subsets"} searches subsets of rows, and suits up to about 40 rows with
+many coefficients. It takes at most 2000 distinct rows.
+}}
 
 \item{seed}{Whole number, or \code{NULL} to draw one from R's random stream, so
 that \code{\link[=set.seed]{set.seed()}} repeats the fit. A number leaves that stream alone.}
@@ -31,8 +36,9 @@ that \code{\link[=set.seed]{set.seed()}} repeats the fit. A number leaves that s
 \item{threads}{Whole number: the most threads to use. Results do not depend
 on it.}
 
-\item{time_limit}{Number of seconds, or \code{Inf}. After it, no further batch of
-512 starts is begun, and a warning says how many were tried.}
+\item{time_limit}{Number of seconds, or \code{Inf}. After it, a proof stops, and
+the fast search begins no further batch of 512 starts. The best fit so far
+comes back, with a warning.}
 
 \item{progress}{\code{TRUE} or \code{FALSE}: whether to show a progress bar once a fit
 has run for two seconds.}

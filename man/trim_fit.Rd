@@ -36,11 +36,13 @@ n rows, rank p and \code{m = (n + p + 1) \%/\% 2}, it gives
 \item{h}{Whole number from p + 1 to n: the rows to cover. It overrides
 \code{alpha}. With case weights, any number from p + 1 to their total.}
 
-\item{method}{String. \code{"fast"} is a random search, which proves nothing,
-except that a model with only an intercept, and no precision weights, is
-solved exactly.}
+\item{method}{String: \code{"fast"}, \code{"exact"} or \code{"approx"}; see below.}
 
-\item{eps, eps_quantile}{Numbers: the tolerances of \code{method = "approx"}.}
+\item{eps}{Number, for \code{method = "approx"}: the objective may be \code{1 + eps}
+times the optimum.}
+
+\item{eps_quantile}{Number, for \code{method = "approx"}: the fit is judged on
+\code{ceiling(h / (1 + eps_quantile))} rows.}
 
 \item{weight_type}{String: what \code{weights} mean, \code{"precision"} or \code{"case"}.}
 

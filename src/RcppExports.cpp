@@ -137,6 +137,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_audit_boxes
+Rcpp::List cpp_audit_boxes(const Rcpp::List& data, const Rcpp::List& plan, double cutoff_ratio, const Rcpp::List& settings);
+RcppExport SEXP _trimreg_cpp_audit_boxes(SEXP dataSEXP, SEXP planSEXP, SEXP cutoff_ratioSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< double >::type cutoff_ratio(cutoff_ratioSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_audit_boxes(data, plan, cutoff_ratio, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_trimreg_cpp_kernel_widths", (DL_FUNC) &_trimreg_cpp_kernel_widths, 0},
@@ -150,6 +163,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_trimreg_cpp_influence", (DL_FUNC) &_trimreg_cpp_influence, 4},
     {"_trimreg_cpp_fit_trimmed", (DL_FUNC) &_trimreg_cpp_fit_trimmed, 3},
     {"_trimreg_cpp_squared_lengths", (DL_FUNC) &_trimreg_cpp_squared_lengths, 3},
+    {"_trimreg_cpp_audit_boxes", (DL_FUNC) &_trimreg_cpp_audit_boxes, 4},
     {NULL, NULL, 0}
 };
 

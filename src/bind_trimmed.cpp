@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <map>
 #include <string>
 
 #include "bind_common.h"
+#include "certify/box_search.h"
 #include "fit/trimmed_fit.h"
 #include "trimmed/leverages.h"
 
@@ -22,6 +24,22 @@ Criterion as_criterion(const std::string& name) {
   return name == "lta" ? Criterion::kLta : Criterion::kLms;
 }
 
+CertifyOptions as_certify_options(const Rcpp::List& proof) {
+  const std::map<std::string, Algorithm> algorithms{
+      {"auto", Algorithm::kAuto}, {"branch", Algorithm::kBranch}, {"subsets", Algorithm::kSubsets}};
+  CertifyOptions options;
+  options.algorithm = algorithms.at(Rcpp::as<std::string>(proof["algorithm"]));
+  options.tolerance = {Rcpp::as<double>(proof["eps"]), Rcpp::as<double>(proof["relaxed_h"])};
+  return options;
+}
+
+const char* name_of(Ending ending) {
+  if (ending == Ending::kProved) {
+    return "proved";
+  }
+  return ending == Ending::kStopped ? "stopped" : "blurred";
+}
+
 FitOptions as_fit_options(const Rcpp::List& plan) {
   FitOptions options;
   options.trimming = {as_criterion(Rcpp::as<std::string>(plan["criterion"])),
@@ -29,6 +47,9 @@ FitOptions as_fit_options(const Rcpp::List& plan) {
   options.scale_factor = Rcpp::as<double>(plan["scale_factor"]);
   options.search = as_search_options(plan);
   options.reweighting.covered = options.trimming.covered;
+  if (SEXP proof = plan["proof"]; proof != R_NilValue) {
+    options.proof = as_certify_options(proof);
+  }
   options.reweighting.kind = as_reweighting(Rcpp::as<std::string>(plan["reweight"]));
   options.reweighting.t_quantile = [](double probability, double freedom) {
     return R::qt(probability, freedom, 1, 0);
@@ -59,7 +80,8 @@ Rcpp::List cpp_fit_trimmed(const Rcpp::List& data, const Rcpp::Function& make_pl
       Named("kept_columns") = trimreg::as_positions(problem.kept_columns()),
       Named("centres") = problem.centres(), Named("raw") = trimreg::as_list(fit.raw),
       Named("objective") = fit.objective, Named("lower_bound") = fit.lower_bound.value_or(NA_REAL),
-      Named("optimal") = fit.optimal, Named("raw_scale") = fit.raw_scale,
+      Named("optimal") = fit.optimal, Named("ending") = trimreg::name_of(fit.ending),
+      Named("relaxed_objective") = fit.relaxed_objective, Named("raw_scale") = fit.raw_scale,
       Named("starts_used") = static_cast<double>(fit.starts_used),
       Named("reweighted") = trimreg::as_list(fit.reweighted), Named("outlier") = outlier,
       Named("scale") = fit.scale, Named("inverse_factor") = trimreg::as_matrix(fit.inverse_factor),
@@ -80,4 +102,32 @@ Rcpp::NumericVector cpp_squared_lengths(const Rcpp::NumericMatrix& x,
   trimreg::Engine engine = trimreg::make_engine(settings);
   trimreg::squared_lengths(data, copy, lengths.begin(), engine);
   return lengths;
+}
+
+// For tests: boxes about the fast fit, each with its bound and some coefficients that lie in it.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_audit_boxes(const Rcpp::List& data, const Rcpp::List& plan, double cutoff_ratio,
+                           const Rcpp::List& settings) {
+  using Rcpp::Named;
+  trimreg::Engine engine = trimreg::make_engine(settings);
+  const trimreg::Problem problem(trimreg::as_dataset(data), engine);
+  const trimreg::FitOptions options = trimreg::as_fit_options(plan);
+  const trimreg::Goal goal(problem, options.trimming, {}, engine);
+  trimreg::Incumbent centre;
+  goal.offer(fast_search(problem.table(), options.trimming, options.search, engine).best.coef,
+             centre);
+  Rcpp::List boxes;
+  if (goal.cutoff(centre) <= 0) {
+    return boxes;
+  }
+  const trimreg::Frame frame(goal, centre);
+  for (const auto& audit : audit_boxes(frame, cutoff_ratio * centre.cost, options.search.random)) {
+    Rcpp::List fits;
+    for (const trimreg::Vector& coef : audit.fits) {
+      fits.push_back(problem.to_user(coef).coefficients);
+    }
+    const double bound = options.trimming.rescaled(audit.bound, problem.residual_unit());
+    boxes.push_back(Rcpp::List::create(Named("bound") = bound, Named("fits") = fits));
+  }
+  return boxes;
 }

@@ -12,11 +12,18 @@ read -ra flags <<<"-std=c++17 -Isrc $(sed -n 's/^PKG_CPPFLAGS = //p' src/Makevar
 warnings=(-Wall -Wextra -Werror)
 
 status=0
+# Two types of one name link without complaint, and then share their inline functions.
+if grep -hoE '^(class|struct) \w+ [{:]' src/*/*.h | cut -d' ' -f2 | sort | uniq -d | grep .; then
+  echo "More than one header defines each of those types." && status=1
+fi
 matching '\.(cpp|h)$' | xargs -r clang-format --dry-run --Werror || status=1
 matching '\.cpp$' | each g++ "${flags[@]}" "${warnings[@]}" -O2 -c -o /dev/null || status=1
 matching '\.cpp$' | xargs -r -P 2 -I{} clang-tidy --quiet {} -- "${flags[@]}" "${warnings[@]}" 2>&1 |
   sed '/warnings\? generated/d' || status=1
 matching '\.(R|Rmd)$' | xargs -r Rscript -e '
+  # Tests and benchmarks call these.
+  library(testthat)
+  for (file in c(Sys.glob("tests/testthat/helper-*.R"), "bench/common.R", "tools/install.R")) source(file)
   lints <- unlist(lapply(commandArgs(TRUE), lintr::lint), recursive = FALSE)
   for (lint in lints) print(lint)
   quit(status = length(lints) > 0)' || status=1

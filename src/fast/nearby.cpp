@@ -75,7 +75,7 @@ Candidate anneal_jolts(TableView table, Trimming trimming, const Vector& centre,
   const Neighbourhood here = look_around(table, trimming, centre, engine);
   // Only the rows near the threshold can come to decide an LMS cost.
   const double margin = 2 * reach;
-  std::optional<Band> band;
+  std::optional<BandRows> band;
   if (trimming.criterion == Criterion::kLms && margin < kWidestBand) {
     band = band_between(table, trimming, residuals_of(table, centre, engine).data(),
                         {0, here.limit * (1 - margin), here.limit * (1 + margin)}, engine);

@@ -1,5 +1,6 @@
 #include "fit/trimmed_fit.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "fast/reseat.h"
@@ -19,43 +20,96 @@ RawScale scale_of(const Problem& problem, const Candidate& raw, const FitOptions
   return {rounding, is_rounding(typical, rounding) ? 0 : options.scale_factor * typical};
 }
 
+// The raw fit, and the start for reweighting: the same with each factor level on its majority.
+class RawFit {
+ public:
+  RawFit(const Problem& problem, const FitOptions& options, Candidate first, Engine& engine)
+      : problem_(problem),
+        options_(options),
+        engine_(engine),
+        factors_(find_factors(problem, engine)) {
+    replace(std::move(first));
+  }
+
+  [[nodiscard]] const Candidate& best() const { return best_; }
+  [[nodiscard]] const RawScale& scale() const { return scale_; }
+  [[nodiscard]] const Vector& reseated() const { return reseated_; }
+
+  void replace(Candidate fit) {
+    best_ = std::move(fit);
+    scale_ = scale_of(problem_, best_, options_, engine_);
+    const double cutoff = first_cutoff(Reweighting::kIterated, scale_.scale, scale_.rounding);
+    reseated_ = reseat_levels(problem_.table(), factors_, best_.coef, cutoff, engine_);
+  }
+
+  // A level seated on its majority is also a good start for a lower cost.
+  void improve_by_reseating() {
+    constexpr int kMostImprovements = 2;
+    const TableView table = problem_.table();
+    for (int k = 0; k < kMostImprovements && reseated_ != best_.coef; ++k) {
+      Candidate rival = concentrate(table, options_.trimming, reseated_, engine_);
+      if (!(rival.cost < best_.cost * (1 - 1e-9))) {
+        return;
+      }
+      replace(settle(table, options_.trimming, std::move(rival), engine_));
+    }
+  }
+
+ private:
+  const Problem& problem_;
+  const FitOptions& options_;
+  Engine& engine_;
+  std::vector<Factor> factors_;
+  Candidate best_;
+  RawScale scale_;
+  Vector reseated_;
+};
+
 }  // namespace
 
 TrimmedFit fit_trimmed(const Problem& problem, const FitOptions& options, Engine& engine) {
-  constexpr int kMostImprovements = 2;
   const TableView table = problem.table();
-  const Reweighting kind = options.reweighting.kind;
-  SearchResult search = fast_search(table, options.trimming, options.search, engine);
-  Candidate& raw = search.best;
-  RawScale raw_scale = scale_of(problem, raw, options, engine);
+  const Trimming trimming = options.trimming;
+  const double unit = problem.residual_unit();
+  SearchResult search = fast_search(table, trimming, options.search, engine);
+  RawFit raw(problem, options, std::move(search.best), engine);
+  if (!search.optimal && options.search.steps > 0) {
+    raw.improve_by_reseating();
+  }
+
+  TrimmedFit fit;
+  fit.optimal = search.optimal;
+  if (options.proof && !fit.optimal && raw.scale().scale > 0) {
+    Certificate certificate = certify(problem, trimming, raw.best().coef, *options.proof, engine);
+    if (certificate.best.coef != raw.best().coef) {
+      raw.replace(std::move(certificate.best));
+    }
+    fit.optimal = certificate.optimal;
+    fit.ending = certificate.ending;
+    fit.lower_bound = trimming.rescaled(std::min(certificate.lower_bound, raw.best().cost), unit);
+  }
+  const RawScale raw_scale = raw.scale();
+  if (raw_scale.scale == 0) {
+    fit.optimal = true;
+    fit.ending = Ending::kProved;
+    fit.lower_bound = 0;
+  } else {
+    fit.objective = trimming.rescaled(raw.best().cost, unit);
+    if (fit.optimal && !fit.lower_bound) {
+      fit.lower_bound = fit.objective;
+    }
+    if (options.proof && options.proof->tolerance.covered > 0) {
+      const Trimming relaxed{trimming.criterion, options.proof->tolerance.covered};
+      fit.relaxed_objective =
+          trimming.rescaled(trimmed_cost(table, relaxed, raw.best().coef, engine), unit);
+    }
+  }
 
   engine.report({"Reweighting", 0.8});
-  const std::vector<Factor> factors = find_factors(problem, engine);
-  Vector start;
-  for (int improvements = 0;; ++improvements) {
-    const double cutoff = first_cutoff(Reweighting::kIterated, raw_scale.scale, raw_scale.rounding);
-    start = reseat_levels(table, factors, raw.coef, cutoff, engine);
-    if (start == raw.coef || search.optimal || options.search.steps == 0 ||
-        improvements == kMostImprovements) {
-      break;
-    }
-    // A level seated on its majority is also a good start for a lower cost.
-    Candidate rival = concentrate(table, options.trimming, start, engine);
-    if (!(rival.cost < raw.cost * (1 - 1e-9))) {
-      break;
-    }
-    raw = settle(table, options.trimming, std::move(rival), engine);
-    raw_scale = scale_of(problem, raw, options, engine);
-  }
-  Reweighted last = reweight(table, kind == Reweighting::kNone ? raw.coef : start, raw_scale.scale,
-                             raw_scale.rounding, options.reweighting, engine);
-
-  const double unit = problem.residual_unit();
-  TrimmedFit fit;
-  fit.raw = problem.to_user(raw.coef);
-  fit.objective = raw_scale.scale == 0 ? 0 : options.trimming.rescaled(raw.cost, unit);
-  fit.optimal = search.optimal || raw_scale.scale == 0;
-  fit.lower_bound = fit.optimal ? std::optional(fit.objective) : std::nullopt;
+  const bool raw_is_final = options.reweighting.kind == Reweighting::kNone;
+  Reweighted last = reweight(table, raw_is_final ? raw.best().coef : raw.reseated(),
+                             raw_scale.scale, raw_scale.rounding, options.reweighting, engine);
+  fit.raw = problem.to_user(raw.best().coef);
   fit.raw_scale = raw_scale.scale * unit;
   fit.starts_used = search.starts_used;
   fit.reweighted = problem.to_user(last.coef);

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "fast/search.h"
+#include "fit/certify.h"
 #include "trimmed/reweight.h"
 
 namespace trimreg {
@@ -12,6 +13,7 @@ struct FitOptions {
   Trimming trimming;
   double scale_factor = 1;  // turns the typical covered residual into a standard deviation
   SearchOptions search;
+  std::optional<CertifyOptions> proof;
   ReweightOptions reweighting;
 };
 
@@ -21,6 +23,8 @@ struct TrimmedFit {
   double objective = 0;
   std::optional<double> lower_bound;
   bool optimal = false;
+  Ending ending = Ending::kProved;  // of the proof, if one was asked for
+  double relaxed_objective = 0;     // on the tolerance's reduced coverage, if it has one
   double raw_scale = 0;
   std::size_t starts_used = 0;
 
@@ -31,7 +35,7 @@ struct TrimmedFit {
   double truncation = 1;
 };
 
-// The whole job: search, then reweight.
+// The whole job: search, prove if asked, then reweight.
 TrimmedFit fit_trimmed(const Problem& problem, const FitOptions& options, Engine& engine);
 
 }  // namespace trimreg

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/criterion.h"
+#include "kernels/box_kernels.h"
 #include "kernels/slab_views.h"
 #include "linalg/matrix.h"
 #include "runtime/context.h"
@@ -66,6 +67,7 @@ struct LaneSteps {
 // predictors and the residual, packed, so the last entry is the sum of squares.
 struct Kernels {
   std::size_t width;  // doubles in a vector
+  const BoxKernels* boxes;
 
   // One fit, with rows across the lanes. Per-row arrays are aligned and padded like the table.
 

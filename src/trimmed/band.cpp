@@ -50,7 +50,7 @@ void copy_rows(TableView rows, const double* residuals, const RowList& members, 
 
 }  // namespace
 
-std::optional<Band> band_between(TableView table, Trimming trimming, const double* residuals,
+std::optional<BandRows> band_between(TableView table, Trimming trimming, const double* residuals,
                                  BandEdges edges, Engine& engine) {
   const Kernels& kernels = engine.kernels();
   const std::size_t n = table.rows;
@@ -74,7 +74,7 @@ std::optional<Band> band_between(TableView table, Trimming trimming, const doubl
     return std::nullopt;
   }
 
-  Band band{Table(offsets.back() + (sides ? 2 : 0), p, sides || table.weights != nullptr),
+  BandRows band{Table(offsets.back() + (sides ? 2 : 0), p, sides || table.weights != nullptr),
             {trimming.criterion, trimming.covered - (sides ? 0 : within[0])},
             {}};
   Matrix sums(squares ? packed_size(p + 1) : 2 * (p + 2), chunk_count(n));
@@ -100,7 +100,7 @@ std::optional<Band> band_between(TableView table, Trimming trimming, const doubl
   return band;
 }
 
-std::optional<Band> narrow_band(TableView table, Trimming trimming, const double* residuals,
+std::optional<BandRows> narrow_band(TableView table, Trimming trimming, const double* residuals,
                                 BandEdges& edges, Engine& engine) {
   constexpr std::size_t kBandShare = 24;
   const std::size_t n = table.rows;

@@ -20,19 +20,19 @@ struct BandEdges {
 //   LTS  sums the others up in `inner`, their cross-products.
 //   LTA  merges those on each side of the fit into one weighted row, as their cost is linear.
 //   LMS  only counts them.
-struct Band {
+struct BandRows {
   Table table;
   Trimming trimming;
   Vector inner;
 };
 
 // Nothing, if the threshold is not between the edges.
-std::optional<Band> band_between(TableView table, Trimming trimming, const double* residuals,
+std::optional<BandRows> band_between(TableView table, Trimming trimming, const double* residuals,
                                  BandEdges edges, Engine& engine);
 
 // A band with a small share of the rows, unless there are few or ties get in the way. `edges` are
 // a guess, or 0, and are updated.
-std::optional<Band> narrow_band(TableView table, Trimming trimming, const double* residuals,
+std::optional<BandRows> narrow_band(TableView table, Trimming trimming, const double* residuals,
                                 BandEdges& edges, Engine& engine);
 
 }  // namespace trimreg

@@ -196,6 +196,31 @@ void Problem::reduce_to_full_rank(Engine& engine) {
   table_.keep_predictors(kept_);
 }
 
+Table Problem::with_remote_rows() const {
+  constexpr double kLargestExponent = 900;
+  const std::size_t p = data_.columns;
+  Table whole(table(), sample_rows(data_.rows, data_.rows, Random()));
+  for (const std::size_t row : remote_) {
+    const double root = data_.weights != nullptr ? std::sqrt(data_.weights[row]) / weight_unit_ : 1;
+    Vector values(p + 1);
+    double excess = 0;
+    for (std::size_t j = 0; j <= p; ++j) {
+      values[j] = data_.column(j)[row] / 2 - centres_[j] / 2;
+      excess = std::max(excess, std::logb(values[j]) - std::logb(scales_[j]) + std::logb(root) -
+                                    kLargestExponent);
+    }
+    for (double& value : values) {
+      value = std::ldexp(value, 1 - static_cast<int>(excess));
+    }
+    for (std::size_t k = 0; k < kept_.size(); ++k) {
+      whole.column(k)[row] =
+          root * std::inner_product(values.begin(), values.end() - 1, basis_.column(k), 0.0);
+    }
+    whole.response()[row] = root * (values[p] / scales_[p]);
+  }
+  return whole;
+}
+
 Vector Problem::uncentred(Vector slopes, double response_centre) const {
   if (!constant_.empty()) {
     const double at_centre =

@@ -34,8 +34,10 @@ class Problem {
   [[nodiscard]] TableView table() const { return table_.view(); }
   // The user's column behind each of the table's. The others are aliased.
   [[nodiscard]] const std::vector<std::size_t>& kept_columns() const { return kept_; }
-  // Rows so far out that their squares could overflow. No fit covers them.
+  // Rows so far out that their squares could overflow. In table(), no fit covers them.
   [[nodiscard]] const RowList& remote_rows() const { return remote_; }
+  // A copy of the table that has those rows, each shrunk as far as it takes to stay finite.
+  [[nodiscard]] Table with_remote_rows() const;
   // Of each user's column, then of the response.
   [[nodiscard]] const Vector& centres() const { return centres_; }
   // A weighted residual in the user's units, for one of 1 in the table.

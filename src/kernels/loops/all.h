@@ -4,6 +4,7 @@
 #include "kernels/loops/absolute.h"
 #include "kernels/loops/anneal.h"
 #include "kernels/loops/arrays.h"
+#include "kernels/loops/boxes.h"
 #include "kernels/loops/elemental.h"
 #include "kernels/loops/rows.h"
 #include "kernels/loops/slabs.h"
@@ -11,6 +12,7 @@
 namespace trimreg::TRIMREG_LOOPS {
 
 inline constexpr Kernels kKernels{kWidth,
+                                  &kBoxKernels,
                                   subtract_fit,
                                   add_cross_products,
                                   sum_of_sizes,

@@ -1,0 +1,139 @@
+#include "certify/frame.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "trimmed/subset_fit.h"
+
+namespace trimreg {
+namespace {
+
+// A wilder row is scaled down to this. That can only lower a bound, and its fourth power is finite.
+constexpr double kWildest = 1e40;
+
+// Roughly the standard deviation of normal errors that would give this cost.
+double unit_for(const Goal& goal, double cost) {
+  const double share = goal.trimming().covered / goal.total_weight();
+  const double factor = goal.criterion() == Criterion::kLms ? 0.7 : 1.35;
+  return goal.typical_size(cost) * factor / std::max(share, 0.05);
+}
+
+bool repeats_values(TableView table) {
+  for (std::size_t j = 0; j < table.predictors; ++j) {
+    Vector sample(table.column(j), table.column(j) + std::min<std::size_t>(table.rows, 64));
+    std::sort(sample.begin(), sample.end());
+    const auto distinct = std::unique(sample.begin(), sample.end()) - sample.begin();
+    const bool constant = j == 0 && distinct == 1;
+    if (!constant && 4 * static_cast<std::size_t>(distinct) <= 3 * sample.size() + 4) {
+      return true;
+    }
+  }
+  return false;
+}
+
+double row_size(TableView table, std::size_t row) {
+  double size = 0;
+  for (std::size_t j = 0; j <= table.predictors; ++j) {
+    size = std::max(size, std::fabs(table.column(j)[row]));
+  }
+  return size;
+}
+
+void tame(Table& table, const Chunk& chunk, Engine& engine) {
+  const TableView view = table.view();
+  bool wild = false;
+  for (std::size_t j = 0; j <= view.predictors; ++j) {
+    const Values column{view.column(j) + chunk.begin, chunk.rows, true};
+    wild = wild || engine.kernels().count_at_most(column, kWildest) < chunk.rows;
+  }
+  for (std::size_t i = chunk.begin; wild && i < chunk.end(); ++i) {
+    const double factor = std::min(1.0, kWildest / row_size(view, i));
+    for (std::size_t j = 0; j <= view.predictors; ++j) {
+      table.column(j)[i] *= factor;
+    }
+  }
+}
+
+// F with F F' the inverse mean cross-product of the rows near the fit, from a sample of them.
+Matrix whitening(TableView table, const Vector& coef, double limit, Engine& engine) {
+  const Buffer residuals = residuals_of(table, coef, engine);
+  RowMask near = rows_within(residuals.data(), table.rows, limit);
+  const SubsetFit fit = fit_subset(table, near, coef, engine);
+  Matrix basis = fit.inverse_factor;
+  const double root = std::sqrt(static_cast<double>(std::count(near.begin(), near.end(), 1)));
+  std::for_each(basis.column(0), basis.column(basis.cols()), [root](double& v) { v *= root; });
+  return basis;
+}
+
+}  // namespace
+
+Table Cell::blank(std::size_t rows, std::size_t predictors, bool weighted) {
+  Table table(rows, predictors, weighted);
+  std::fill(table.response() + rows, table.response() + padded(rows), 0);
+  return table;
+}
+
+Frame::Frame(const Goal& goal, const Incumbent& centre)
+    : goal_(goal),
+      centre_(centre),
+      unit_(unit_for(goal, centre.cost)),
+      slop_(centre.rounding / unit_ / 4),
+      has_ties_(repeats_values(goal.table())) {
+  Engine& engine = goal.engine();
+  const TableView source = goal.table();
+  const std::size_t n = source.rows;
+  const std::size_t p = source.predictors;
+  Table tamed(n, p);
+  for_each_chunk(n, 16 * p, engine, [&](const Chunk& chunk) {
+    for (std::size_t j = 0; j <= p; ++j) {
+      std::copy_n(source.column(j) + chunk.begin, chunk.rows, tamed.column(j) + chunk.begin);
+    }
+    tame(tamed, chunk, engine);
+  });
+  basis_ = whitening(tamed.view(), centre.coef, 2.5 * unit_, engine);
+
+  Cell cell{Cell::blank(n, p, source.weights != nullptr),
+            goal.trimming().covered,
+            goal.total_weight(),
+            {},
+            Quadratic(p),
+            Quadratic(p)};
+  if (source.weights != nullptr) {
+    std::copy_n(source.weights, n, cell.rows.weights());
+  }
+  for_each_chunk(n, 8 * p * p, engine, [&](const Chunk& chunk) {
+    const TableView rows = chunk.of(tamed.view());
+    for (std::size_t j = 0; j < p; ++j) {
+      engine.kernels().subtract_fit(rows, nullptr, basis_.column(j), j + 1,
+                                    cell.rows.column(j) + chunk.begin);
+    }
+    const Buffer residuals = residuals_of(rows, centre.coef, engine);
+    std::transform(residuals.data(), residuals.data() + chunk.rows,
+                   cell.rows.response() + chunk.begin, [this](double r) { return r / unit_; });
+    tame(cell.rows, chunk, engine);
+  });
+  all_rows_ = std::make_shared<const Cell>(std::move(cell));
+}
+
+Vector Frame::coefficients(const double* point) const {
+  Vector coef = centre_.coef;
+  add_scaled(coef, unit_ / point[coef.size()], multiply(basis_, point).data());
+  return coef;
+}
+
+bool Frame::suits(const Incumbent& fit) const {
+  constexpr double kFarthest = 16;
+  Vector step = fit.coef;
+  add_scaled(step, -1, centre_.coef.data());
+  for (std::size_t j = step.size(); j-- > 0;) {  // the basis is upper triangular
+    const double distance = step[j] / basis_(j, j);
+    if (!(std::fabs(distance) <= kFarthest * unit_)) {
+      return false;
+    }
+    add_scaled(step, -distance, basis_.column(j));
+  }
+  return unit_for(goal_, fit.cost) * kFarthest >= unit_;
+}
+
+}  // namespace trimreg

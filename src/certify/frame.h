@@ -1,0 +1,56 @@
+#ifndef TRIMREG_CERTIFY_FRAME_H
+#define TRIMREG_CERTIFY_FRAME_H
+
+#include <memory>
+
+#include "certify/goal.h"
+#include "certify/quadratic.h"
+
+namespace trimreg {
+
+// The rows that are still open in a box, and a summary of those that are covered throughout it.
+struct Cell {
+  Table rows;
+  double needed = 0;  // the weight that they must cover
+  double weight = 0;
+  Vector anchor;     // the point that `inside` is expanded about; empty if there are no such rows
+  Quadratic inside;  // the cost of the inside rows
+  Quadratic spread;  // the cross-products of their predictors, where rank can be in doubt
+
+  // Rows whose columns are zero on the spare rows, as the box kernels need.
+  static Table blank(std::size_t rows, std::size_t predictors, bool weighted);
+};
+
+// Coordinates centred on a good fit and whitened by the rows near it. A point (u, s) stands for the
+// fit at u / s, and a row's residual there is its product with the point, over s. So a bounded set
+// of points reaches all coefficients.
+class Frame {
+ public:
+  Frame(const Goal& goal, const Incumbent& centre);
+
+  [[nodiscard]] const Goal& goal() const { return goal_; }
+  [[nodiscard]] const std::shared_ptr<const Cell>& all_rows() const { return all_rows_; }
+  // A cost of 1 in the frame, in the goal's units.
+  [[nodiscard]] double cost_unit() const { return goal_.loss(unit_); }
+  // The rounding error of the rows' last column.
+  [[nodiscard]] double slop() const { return slop_; }
+  // Whether a predictor repeats values, so that many rows can lie in one subspace.
+  [[nodiscard]] bool has_ties() const { return has_ties_; }
+
+  [[nodiscard]] Vector coefficients(const double* point) const;
+  // Whether a search about this centre is still a good way to prove that fit.
+  [[nodiscard]] bool suits(const Incumbent& fit) const;
+
+ private:
+  const Goal& goal_;
+  Incumbent centre_;
+  double unit_;
+  double slop_;
+  bool has_ties_;
+  Matrix basis_;
+  std::shared_ptr<const Cell> all_rows_;
+};
+
+}  // namespace trimreg
+
+#endif

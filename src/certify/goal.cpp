@@ -1,0 +1,145 @@
+#include "certify/goal.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "certify/distinct_rows.h"
+#include "kernels/selection.h"
+#include "linalg/decompositions.h"
+
+namespace trimreg {
+namespace {
+
+constexpr double kProvedGap = 1e-9;
+constexpr double kRoundingUnits = 32 * std::numeric_limits<double>::epsilon();
+
+}  // namespace
+
+bool has_whole_weights(TableView table, double covered) {
+  const auto whole = [](double weight) { return weight == std::floor(weight); };
+  return whole(covered) && (table.weights == nullptr ||
+                            std::all_of(table.weights, table.weights + table.rows, whole));
+}
+
+Goal::Goal(const Problem& problem, Trimming trimming, Tolerance tolerance, Engine& engine)
+    : problem_(problem),
+      trimming_(trimming),
+      tolerance_(tolerance),
+      engine_(engine),
+      table_(distinct_rows(problem, engine)),
+      total_weight_(trimreg::total_weight(table())) {
+  if (criterion() != Criterion::kLms && !has_whole_weights(table(), trimming.covered)) {
+    least_share_ = weight_slack();
+  }
+}
+
+double Goal::largest_size(double cost) const {
+  return Trimming{criterion(), least_share_}.typical_residual(cost);
+}
+
+double Goal::lowered(double cost, double share, double rounding) const {
+  const double size = typical_size(cost);
+  return size > rounding ? cost * (1 - share) * loss(1 - rounding / size) : 0;
+}
+
+double Goal::cutoff(const Incumbent& best) const {
+  return std::min(lowered(best.cost, kProvedGap / 2, best.rounding),
+                  best.cost / (1 + tolerance_.residual) * (1 + kProvedGap / 1000));
+}
+
+bool Goal::meets(double bound, double cost, double rounding) const {
+  return bound >= lowered(cost, kProvedGap * 0.9, 8 * rounding);
+}
+
+double Goal::magnitude(std::size_t row, const Vector& coef) const {
+  double sum = std::fabs(table().column(coef.size())[row]);
+  for (std::size_t j = 0; j < coef.size(); ++j) {
+    sum += std::fabs(table().column(j)[row] * coef[j]);
+  }
+  return sum;
+}
+
+bool Goal::blurs(std::size_t row, const Vector& coef, const Incumbent& best) const {
+  return !(8 * kRoundingUnits * magnitude(row, coef) <=
+           kProvedGap / 10 * typical_size(best.cost) + 64 * best.rounding);
+}
+
+double Goal::rounding_of(const Incumbent& fit) const {
+  constexpr std::size_t kEnough = 32;
+  const Buffer residuals = residuals_of(table(), fit.coef, engine_);
+  const double limit = 4 * typical_size(fit.cost);
+  Vector sizes;
+  for (std::size_t i = 0; i < table().rows && sizes.size() < kEnough; ++i) {
+    if (std::fabs(residuals[i]) <= limit) {
+      sizes.push_back(magnitude(i, fit.coef));
+    }
+  }
+  return sizes.empty() ? 0 : kRoundingUnits * low_median({sizes.data(), sizes.size()}, engine_);
+}
+
+bool Goal::offer(const Vector& coef, Incumbent& best) const {
+  const double covered = tolerance_.covered > 0 ? tolerance_.covered : trimming_.covered;
+  const double cost = trimmed_cost(table(), {criterion(), covered}, coef, engine_) *
+                      (criterion() == Criterion::kLms ? 1 : trimming_.covered / covered);
+  if (!(cost < best.cost)) {
+    return false;
+  }
+  Incumbent rival{coef, cost};
+  rival.rounding = rounding_of(rival);
+  // Huge coefficients that cancel can look cheap by rounding alone.
+  const double size = typical_size(cost);
+  const double doubt = rival.rounding - 8 * best.rounding - kProvedGap * size;
+  if (size + doubt > typical_size(best.cost)) {
+    return false;
+  }
+  best = std::move(rival);
+  return true;
+}
+
+void Goal::offer_and_concentrate(const Vector& coef, Incumbent& best) const {
+  if (offer(coef, best)) {
+    offer(concentrate(problem_.table(), trimming_, coef, engine_).coef, best);
+  }
+}
+
+void Goal::give_up_on(double bound) const {
+  double seen = abandoned_;
+  while (bound < seen && !abandoned_.compare_exchange_weak(seen, bound)) {
+  }
+}
+
+bool Goal::has_full_rank(Matrix rows) const {
+  constexpr double kDependent = 1e-13;
+  // Each row is brought to one size, so that a wild one cannot make two columns look alike.
+  for (std::size_t i = 0; i < rows.rows(); ++i) {
+    double size = 1;
+    for (std::size_t j = 0; j < rows.cols(); ++j) {
+      size = std::max(size, std::fabs(rows(i, j)));
+    }
+    for (std::size_t j = 0; j < rows.cols(); ++j) {
+      rows(i, j) /= size;
+    }
+  }
+  Vector tolerances(rows.cols());
+  add_scaled(tolerances, kDependent, column_norms(rows).data());
+  const Matrix factor = ordered_qr(std::move(rows), tolerances, engine_);
+  for (std::size_t j = 0; j < factor.cols(); ++j) {
+    if (factor(j, j) == 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool Goal::has_full_rank(const RowList& rows) const {
+  Matrix matrix(rows.size(), table().predictors);
+  for (std::size_t j = 0; j < matrix.cols(); ++j) {
+    const double* from = table().column(j);
+    std::transform(rows.begin(), rows.end(), matrix.column(j),
+                   [from](std::size_t i) { return from[i]; });
+  }
+  return has_full_rank(std::move(matrix));
+}
+
+}  // namespace trimreg

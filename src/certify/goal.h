@@ -1,0 +1,88 @@
+#ifndef TRIMREG_CERTIFY_GOAL_H
+#define TRIMREG_CERTIFY_GOAL_H
+
+#include <atomic>
+
+#include "trimmed/concentrate.h"
+#include "trimmed/criterion.h"
+#include "trimmed/problem.h"
+
+namespace trimreg {
+
+// How near the optimum a fit must be proved to be. Zeros ask for the optimum itself.
+struct Tolerance {
+  double residual = 0;  // the cost may be 1 + this times the least
+  double covered = 0;   // the fit is judged on this much weight, by its mean loss; 0 for all of h
+};
+
+struct Incumbent {
+  Vector coef;
+  double cost = kInfinity;  // as judged: never above the trimmed cost
+  double rounding = 0;      // the rounding error in a typical covered residual
+};
+
+// What is to be proved, and the judge of every fit that a search comes across.
+class Goal {
+ public:
+  Goal(const Problem& problem, Trimming trimming, Tolerance tolerance, Engine& engine);
+
+  // The distinct rows in random order, with repeats as weights. Remote rows are here as they are.
+  [[nodiscard]] TableView table() const { return table_.view(); }
+  [[nodiscard]] Trimming trimming() const { return trimming_; }
+  [[nodiscard]] Criterion criterion() const { return trimming_.criterion; }
+  [[nodiscard]] double weight(std::size_t row) const { return table().weight(row); }
+  [[nodiscard]] double total_weight() const { return total_weight_; }
+  // Covered weight may fall short by this much, which is rounding.
+  [[nodiscard]] double weight_slack() const { return trimming_.covered - trimming_.enough(); }
+  [[nodiscard]] Engine& engine() const { return engine_; }
+
+  [[nodiscard]] double loss(double size) const {
+    return criterion() == Criterion::kLta ? size : size * size;
+  }
+  [[nodiscard]] double typical_size(double cost) const { return trimming_.typical_residual(cost); }
+  // No covered residual is larger, in a fit that costs less than this.
+  [[nodiscard]] double largest_size(double cost) const;
+
+  // A region that costs at least this much can be left.
+  [[nodiscard]] double cutoff(const Incumbent& best) const;
+  // Whether a lower bound meets a trimmed cost, to a relative 1e-9 or to rounding.
+  [[nodiscard]] bool meets(double bound, double cost, double rounding) const;
+
+  // Takes the fit if it is better, and says so.
+  bool offer(const Vector& coef, Incumbent& best) const;
+  // The same, and then the end of its C-steps.
+  void offer_and_concentrate(const Vector& coef, Incumbent& best) const;
+
+  // Notes a region that may cost as little as this, but where rounding hides any such fit.
+  void give_up_on(double bound) const;
+  [[nodiscard]] double abandoned_bound() const { return abandoned_; }
+
+  // Some optimum rests on rows of full rank, so other sets of rows can be left.
+  [[nodiscard]] bool has_full_rank(Matrix rows) const;
+  [[nodiscard]] bool has_full_rank(const RowList& rows) const;
+
+  // Whether rounding in this row's residual is too large to judge the fit against the best.
+  [[nodiscard]] bool blurs(std::size_t row, const Vector& coef, const Incumbent& best) const;
+
+ private:
+  // The sum of the absolute terms in a row's residual, which sets its rounding error.
+  [[nodiscard]] double magnitude(std::size_t row, const Vector& coef) const;
+  [[nodiscard]] double lowered(double cost, double share, double rounding) const;
+  [[nodiscard]] double rounding_of(const Incumbent& fit) const;
+
+  const Problem& problem_;
+  Trimming trimming_;
+  Tolerance tolerance_;
+  Engine& engine_;
+  Table table_;
+  double total_weight_ = 0;
+  double least_share_ = 1;  // of a row's weight, that the last covered row can have
+  mutable std::atomic<double> abandoned_{kInfinity};
+};
+
+// Whether every weight is a whole number.
+bool has_whole_weights(TableView table, double covered);
+
+}  // namespace trimreg
+
+#endif

@@ -1,0 +1,169 @@
+#include "certify/prove.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdio>
+#include <optional>
+#include <stdexcept>
+#include <utility>
+
+#include "certify/box_search.h"
+#include "certify/row_search.h"
+#include "search/branch_and_bound.h"
+
+namespace trimreg {
+namespace {
+
+struct SubproblemSpace {
+  using Node = trimreg::Node;
+  using Incumbent = trimreg::Incumbent;
+
+  const Goal& goal;
+
+  [[nodiscard]] double cutoff(const Incumbent& best) const { return goal.cutoff(best); }
+
+  static double expand(Node node, Incumbent& best, Stack& stack) {
+    Subproblem* subproblem = node.subproblem.get();
+    return subproblem != nullptr ? subproblem->expand(std::move(node), best, stack) : 0;
+  }
+
+  [[nodiscard]] Progress progress(const Incumbent& best, double lower_bound) const {
+    std::array<char, 40> stage{};
+    std::snprintf(stage.data(), stage.size(), "Proving: gap %.3g%%",
+                  100 * (1 - lower_bound / best.cost));
+    return {stage.data(), std::clamp(lower_bound / cutoff(best), 0.0, 1.0)};
+  }
+};
+
+using Driver = BranchAndBound<SubproblemSpace>;
+
+Stack all_row_searches(const Goal& goal, const Incumbent& best) {
+  const TableView table = goal.table();
+  if (table.rows > kMostOpenRows) {
+    throw std::invalid_argument(
+        "`algorithm = \"subsets\"` takes at most 2000 distinct rows. Use \"branch\".");
+  }
+  const Buffer residuals = residuals_of(table, best.coef, goal.engine());
+  const auto size = [&](const OpenRow& open) {
+    return std::fmin(std::fabs(residuals[open.row]), kAnyFinite);
+  };
+  RowSides sides;
+  for (std::size_t i = 0; i < table.rows; ++i) {
+    sides.open.push_back({i});
+  }
+  std::stable_sort(sides.open.begin(), sides.open.end(),
+                   [&](const OpenRow& a, const OpenRow& b) { return size(a) > size(b); });
+  Stack stack;
+  push_row_search(goal, sides, 0, stack);
+  return stack;
+}
+
+// Boxes win as the rows grow, and subsets as the coefficients do. In between, both are run.
+ProofOptions choose_algorithms(const Goal& goal, ProofOptions options) {
+  if (options.branch && options.subsets) {
+    const TableView table = goal.table();
+    const auto p = static_cast<double>(table.predictors);
+    const bool squares = goal.criterion() == Criterion::kLts;
+    const double bits =
+        row_search_bits(goal, table.rows, goal.trimming().covered / goal.total_weight()) +
+        (goal.criterion() == Criterion::kLms ? p + 1 : 0);
+    options.subsets = table.rows <= kMostOpenRows && bits <= (squares ? 8 + 7 * p : 8 + 3 * p);
+    options.branch = !options.subsets || bits > (squares ? 4 + 3.5 * p : 6);
+  }
+  return options;
+}
+
+// Runs the chosen searches in turns of growing length, sharing the best fit, until one ends.
+class Race {
+ public:
+  Race(const Goal& goal, const ProofOptions& options, Incumbent first)
+      : space_{goal}, options_(choose_algorithms(goal, options)) {
+    total_.best = std::move(first);
+    total_.lower_bound = 0;
+  }
+
+  Proof<Incumbent> run() {
+    const Goal& goal = space_.goal;
+    Engine& engine = goal.engine();
+    for (double work = 1e6;; work *= 1.5) {
+      total_.finished = goal.cutoff(total_.best) <= 0;
+      if (!total_.finished && options_.subsets) {
+        if (!subsets_) {
+          subsets_.emplace(space_, all_row_searches(goal, total_.best), total_.best, engine);
+        }
+        take_turn(*subsets_, work, subset_nodes_);
+      }
+      if (!total_.finished && options_.branch) {
+        if (!frame_ || !frame_->suits(total_.best)) {
+          restart_boxes();
+        }
+        take_turn(*boxes_, work, box_nodes_);
+      }
+      if (total_.finished || engine.out_of_time() || work >= options_.most_work) {
+        total_.nodes += subset_nodes_ + box_nodes_;
+        total_.lower_bound = std::min(total_.lower_bound, goal.abandoned_bound());
+        return total_;
+      }
+    }
+  }
+
+ private:
+  void restart_boxes() {
+    boxes_.reset();
+    frame_.emplace(space_.goal, total_.best);
+    Stack roots;
+    push_box_search(*frame_, roots);
+    boxes_.emplace(space_, std::move(roots), total_.best, space_.goal.engine());
+    total_.nodes += std::exchange(box_nodes_, 0);
+  }
+
+  void take_turn(Driver& driver, double work, std::size_t& nodes) {
+    driver.offer(total_.best);
+    DriverOptions options;
+    options.most_work = work;
+    Proof<Incumbent> proof = driver.run(options);
+    total_.best = std::move(proof.best);
+    total_.lower_bound = std::max(total_.lower_bound, proof.lower_bound);
+    total_.finished = proof.finished;
+    nodes = proof.nodes;
+  }
+
+  SubproblemSpace space_;
+  ProofOptions options_;
+  Proof<Incumbent> total_;
+  std::optional<Frame> frame_;
+  std::optional<Driver> boxes_;
+  std::optional<Driver> subsets_;
+  std::size_t box_nodes_ = 0;
+  std::size_t subset_nodes_ = 0;
+};
+
+}  // namespace
+
+Certificate prove(const Problem& problem, Trimming trimming, const Vector& first,
+                  const ProofOptions& options, Engine& engine) {
+  engine.report({"Proving", 0});
+  const Goal goal(problem, trimming, options.tolerance, engine);
+  Incumbent start;
+  if (!goal.offer(first, start)) {
+    goal.offer(Vector(first.size()), start);
+  }
+  Proof<Incumbent> proof = Race(goal, options, std::move(start)).run();
+  Incumbent& best = proof.best;
+  if (best.coef != first) {
+    goal.offer(settle(problem.table(), trimming, {best.coef}, engine).coef, best);
+  }
+
+  Certificate certificate;
+  certificate.best = {best.coef, trimmed_cost(goal.table(), trimming, best.coef, engine)};
+  certificate.lower_bound = std::clamp(proof.lower_bound, 0.0, certificate.best.cost);
+  certificate.optimal = goal.meets(certificate.lower_bound, certificate.best.cost, best.rounding);
+  if (!goal.meets(proof.lower_bound * (1 + options.tolerance.residual), best.cost, best.rounding)) {
+    certificate.ending = proof.finished ? Ending::kBlurred : Ending::kStopped;
+  }
+  certificate.nodes = static_cast<double>(proof.nodes);
+  return certificate;
+}
+
+}  // namespace trimreg

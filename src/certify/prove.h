@@ -1,0 +1,36 @@
+#ifndef TRIMREG_CERTIFY_PROVE_H
+#define TRIMREG_CERTIFY_PROVE_H
+
+#include "certify/goal.h"
+
+namespace trimreg {
+
+struct ProofOptions {
+  bool branch = true;   // search boxes of coefficients
+  bool subsets = true;  // search among rows; with both, whichever suits, or a race
+  Tolerance tolerance;
+  double most_work = kInfinity;  // stop, unfinished, after about this many multiplications
+};
+
+enum class Ending {
+  kProved,   // to be within the tolerance
+  kStopped,  // time or work ran out
+  kBlurred,  // rounding hides some fits that could be better
+};
+
+// In the table's units.
+struct Certificate {
+  Candidate best;
+  double lower_bound = 0;
+  bool optimal = false;
+  Ending ending = Ending::kProved;
+  double nodes = 0;
+};
+
+// Improves on `first` until it is proved to be within the tolerance of the optimum.
+Certificate prove(const Problem& problem, Trimming trimming, const Vector& first,
+                  const ProofOptions& options, Engine& engine);
+
+}  // namespace trimreg
+
+#endif

@@ -1,0 +1,48 @@
+problem_kinds <- c(
+  "smooth", "grid", "repeats", "factor", "no intercept", "exact", "steep", "far y", "far x", "cluster"
+)
+
+# A small problem of full rank that is hard in the way named.
+hard_problem <- function(kind, n, p) {
+  repeat {
+    x <- cbind(1, matrix(rnorm(n * (p - 1)), n))
+    y <- rowSums(x) + rnorm(n) + 8 * (runif(n) < 0.2)
+    most <- seq_len(ceiling(0.7 * n))
+    switch(kind,
+      grid = {
+        x[, -1] <- sample(0:2, n * (p - 1), TRUE)
+        y <- sample(0:4, n, TRUE)
+      },
+      repeats = {
+        rows <- sample(n - 3, n, TRUE)
+        x <- x[rows, , drop = FALSE]
+        y <- y[rows]
+      },
+      factor = x[, -1] <- outer(sample(p, n, TRUE, prob = (p:1)^2), seq_len(p)[-1], "=="),
+      `no intercept` = x[, 1] <- rnorm(n) * (runif(n) < 0.8),
+      exact = y[most] <- rowSums(x)[most] / 3,
+      steep = x[most, p] <- 1e-9 * (y[most] + 0.01 * rnorm(length(most))),
+      `far y` = y[1:2] <- c(1e300, -1e36),
+      `far x` = x[1, p] <- 1e9,
+      cluster = x[1:3, ] <- x[1:3, ] + 30 * (col(x)[1:3, ] == p)
+    )
+    if (qr(x / pmax(1, abs(x[, p])))$rank == p) {
+      return(list(x = x, y = y))
+    }
+  }
+}
+
+# The first fit is one elemental fit, so the proof has to find the optimum by itself.
+poor_start <- function(algorithm = "auto", ...) {
+  trim_control(starts = 1, steps = 0, algorithm = algorithm, ...)
+}
+
+# The optimum by brute force. The far responses of hard_problem() are never covered.
+known_optimum <- function(problem, h, criterion, weights = NULL) {
+  near <- abs(problem$y) < 1e30
+  x <- problem$x[near, , drop = FALSE]
+  if (is.null(weights) && criterion == "lts") {
+    return(brute_force_lts(x, problem$y[near], h))
+  }
+  least_cost(x, problem$y[near], h, criterion, (weights %or% rep(1, length(near)))[near])
+}

@@ -124,6 +124,7 @@ judge_leverage <- function(cluster, share, n, p) {
   data.frame(n, p, cluster, `outliers %` = 100 * share, shares, check.names = FALSE)
 }
 
+# nolint start: object_usage_linter. It does not follow source().
 method_times <- function() {
   set.seed(1)
   data <- simulate_data(1e6, 5, "vertical", 0.2)
@@ -141,6 +142,7 @@ method_times <- function() {
     )
   }))
 }
+# nolint end
 
 unequal_noise <- function() {
   settings <- expand.grid(spread = names(spreads), share = c(0, 0.2), stringsAsFactors = FALSE)

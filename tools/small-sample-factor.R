@@ -1,4 +1,4 @@
-# Fits `selection_constants` in R/coverage.R for one criterion, in about two minutes. On clean normal
+# Fits `selection_constants` in R/coverage.R for one criterion, in two minutes. On clean normal
 # data it measures how far the raw scale falls short of the truth, beyond what lost degrees of
 # freedom explain, and fits a smooth formula to that.
 #

@@ -42,9 +42,9 @@ for_each_model <- function(check) {
     plain = lts(y ~ x + z, data),
     interaction = lts(y ~ x * g + z, data),
     curved = lts(y ~ poly(x, 2) + splines::ns(z, 3) + g, data),
-    weighted = lts(y ~ x + g, data, weights = w),
-    zero_weights = lts(y ~ x + g, data, weights = some),
-    offsets = lts(y ~ x + g + offset(z), data, offset = o / 10),
+    weighted = lts(y ~ x + g, data, weights = data$w),
+    zero_weights = lts(y ~ x + g, data, weights = data$some),
+    offsets = lts(y ~ x + g + offset(z), data, offset = o / 10), # nolint: object_usage_linter.
     aliased = lts(y ~ x + twice + g, data),
     no_intercept = lts(y ~ 0 + x + z, data),
     cell_means = lts(y ~ 0 + g + x, data),
@@ -68,7 +68,7 @@ repeated_fits <- function() {
   data$w[c(2, 30)] <- 0
   rows <- rep(seq_len(nrow(data)), data$w)
   list(
-    weighted = lts(y ~ x + z + g, data, weights = w, weight_type = "case"),
+    weighted = lts(y ~ x + z + g, data, weights = data$w, weight_type = "case"),
     repeated = lts(y ~ x + z + g, data[rows, ]), rows = rows
   )
 }

@@ -245,7 +245,7 @@ test_that("modelsummary tabulates a fit beside lm", {
 # Each of these needs standard errors.
 tests_from_packages <- function() {
   for (package in c("broom", "car", "emmeans", "lmtest", "sandwich")) {
-    skip_if_not_installed(package)
+    testthat::skip_if_not_installed(package)
   }
   list(
     sandwich::vcovHC, sandwich::vcovCL, lmtest::coeftest, car::Anova,

@@ -11,7 +11,8 @@ for_each_sample <- function(reweight, check) {
   set.seed(1)
   for (n in c(25, 120, 900)) {
     for (share in c(0, 0.1, 0.3)) {
-      data <- planted_data(n, 3, share, sample(c("vertical", "leverage"), 1L))
+      kind <- sample(c("vertical", "leverage"), 1L)
+      data <- planted_data(n, 3, share, kind) # nolint: object_usage_linter.
       check(data, lts(y ~ ., data, reweight = reweight))
     }
   }

@@ -50,7 +50,8 @@ fit_trimmed <- function(design, request) {
   }
 
   raw <- c(linear_fit(design, core, core$raw, control), list(scale = core$raw_scale))
-  final <- if (request$reweight == "none") raw else linear_fit(design, core, core$reweighted, control)
+  reweighted <- request$reweight != "none"
+  final <- if (reweighted) linear_fit(design, core, core$reweighted, control) else raw
   new_trimreg(design, used, core, final, list(
     raw = raw, h = as_count(core$h), objective = core$objective, lower_bound = core$lower_bound,
     optimal = core$optimal, relaxed = relaxed_part(core, request),

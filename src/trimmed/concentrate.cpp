@@ -167,7 +167,8 @@ class Descent {
   }
 
   std::optional<Move> banded_step(const Vector& coef) {
-    std::optional<BandRows> band = narrow_band(table_, trimming_, residuals_.data(), edges_, engine_);
+    std::optional<BandRows> band =
+        narrow_band(table_, trimming_, residuals_.data(), edges_, engine_);
     if (!band) {
       return std::nullopt;
     }

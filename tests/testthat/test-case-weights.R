@@ -31,11 +31,11 @@ test_that("the search finds the optimum under whole and fractional weights", {
 test_that("whole weights give the fit of repeated rows, at every size", {
   set.seed(2)
   control <- trim_control(seed = 1)
-  sizes <- expand.grid(n = c(12, 90, 700, 6000), mean_extra = c(0.03, 0.3, 4), grid = c(FALSE, TRUE))
+  sizes <- expand.grid(n = c(12, 90, 700, 6000), extra = c(0.03, 0.3, 4), grid = c(FALSE, TRUE))
   for (k in seq_len(nrow(sizes))) {
     n <- sizes$n[k]
     problem <- small_problem(n, sample(2:5, 1L), if (sizes$grid[k]) "grid" else "smooth")
-    weights <- replace(1 + rpois(n, sizes$mean_extra[k]), 1L, 0)
+    weights <- replace(1 + rpois(n, sizes$extra[k]), 1L, 0)
     rows <- rep(seq_len(n), weights)
     reweight <- sample(c("iterated", "iterated", "classic", "none"), 1L)
     for (criterion in criteria) {
@@ -75,7 +75,8 @@ test_that("trimming is by weight, so a few heavy rows outvote many light ones", 
   set.seed(4)
   x <- rnorm(3000)
   heavy <- seq(50, 3000, by = 100)
-  problem <- list(x = cbind(1, x), y = replace(-x, heavy, 5 + 2 * x[heavy]) + rnorm(3000, sd = 0.01))
+  y <- replace(-x, heavy, 5 + 2 * x[heavy]) + rnorm(3000, sd = 0.01)
+  problem <- list(x = cbind(1, x), y = y)
   for (criterion in criteria) {
     for (weight in c(150, 1e12)) {
       weights <- replace(rep(1, 3000), heavy, weight)

@@ -133,10 +133,16 @@ Candidate search_widely(TableView table, Trimming trimming, Pool pool, Random ra
   const double width = std::min(0.07 * static_cast<double>(p), 0.5);
   const auto steps = static_cast<int>(std::min<std::size_t>(p + 1, 12));
   // With few coefficients, elemental fits lie near minima that no least-squares step leads to.
-  pool.add(Pool::elemental(table, 0, 512 / (p * p), random, engine));
+  Pool elemental =
+      Pool::elemental(table, 0, std::max<std::size_t>(512 / (p * p), 1), random, engine);
+  pool.add(elemental);
   pool.step(table, {trimming.criterion, trimming.covered, 0, steps, width, width / 4}, engine);
   const std::size_t coefficients = trimming.criterion == Criterion::kLms ? 160 : 40;
   pool.keep_best(std::max<std::size_t>(coefficients / p, 2));
+  if (trimming.criterion == Criterion::kLta) {  // some optimum is an elemental fit as it stands
+    elemental.evaluate(table, trimming, engine);
+    pool.add(elemental.best());
+  }
   pool.converge(table, trimming, engine);
   return pool.best();
 }

@@ -58,7 +58,10 @@ bool same_row(TableView table, std::size_t a, std::size_t b) {
 
 Table distinct_rows(const Problem& problem, Engine& engine) {
   const Table restored = problem.remote_rows().empty() ? Table() : problem.with_remote_rows();
-  const TableView whole = problem.remote_rows().empty() ? problem.table() : restored.view();
+  return distinct_rows(problem.remote_rows().empty() ? problem.table() : restored.view(), engine);
+}
+
+Table distinct_rows(TableView whole, Engine& engine) {
   RowList rows;
   Vector weights;
   std::uint64_t last_hash = 0;

@@ -8,6 +8,7 @@ namespace trimreg {
 // The problem's rows, remote ones included, with repeats merged into weights: no box could ever
 // tell repeats apart. They are shuffled, so that the first few are a fair sample.
 Table distinct_rows(const Problem& problem, Engine& engine);
+Table distinct_rows(TableView whole, Engine& engine);
 
 }  // namespace trimreg
 

@@ -23,12 +23,15 @@ RawScale scale_of(const Problem& problem, const Candidate& raw, const FitOptions
 // The raw fit, and the start for reweighting: the same with each factor level on its majority.
 class RawFit {
  public:
-  RawFit(const Problem& problem, const FitOptions& options, Candidate first, Engine& engine)
+  RawFit(const Problem& problem, const FitOptions& options, SearchResult search, Engine& engine)
       : problem_(problem),
         options_(options),
         engine_(engine),
         factors_(find_factors(problem, engine)) {
-    replace(std::move(first));
+    replace(std::move(search.best));
+    if (!search.optimal && options.search.steps > 0) {
+      improve_by_reseating();
+    }
   }
 
   [[nodiscard]] const Candidate& best() const { return best_; }
@@ -67,15 +70,17 @@ class RawFit {
 
 }  // namespace
 
+Candidate search_raw_fit(const Problem& problem, const FitOptions& options, Engine& engine) {
+  SearchResult search = fast_search(problem.table(), options.trimming, options.search, engine);
+  return RawFit(problem, options, std::move(search), engine).best();
+}
+
 TrimmedFit fit_trimmed(const Problem& problem, const FitOptions& options, Engine& engine) {
   const TableView table = problem.table();
   const Trimming trimming = options.trimming;
   const double unit = problem.residual_unit();
-  SearchResult search = fast_search(table, trimming, options.search, engine);
-  RawFit raw(problem, options, std::move(search.best), engine);
-  if (!search.optimal && options.search.steps > 0) {
-    raw.improve_by_reseating();
-  }
+  const SearchResult search = fast_search(table, trimming, options.search, engine);
+  RawFit raw(problem, options, search, engine);
 
   TrimmedFit fit;
   fit.optimal = search.optimal;

@@ -35,6 +35,9 @@ struct TrimmedFit {
   double truncation = 1;
 };
 
+// The search alone, in the table's units.
+Candidate search_raw_fit(const Problem& problem, const FitOptions& options, Engine& engine);
+
 // The whole job: search, prove if asked, then reweight.
 TrimmedFit fit_trimmed(const Problem& problem, const FitOptions& options, Engine& engine);
 

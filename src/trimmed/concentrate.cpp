@@ -6,7 +6,6 @@
 #include <optional>
 #include <utility>
 
-#include "trimmed/band.h"
 #include "trimmed/cover.h"
 #include "trimmed/subset_fit.h"
 #include "trimmed/vertex_fits.h"
@@ -34,13 +33,6 @@ Vector shifted(Vector sums, const Vector& step) {
 }
 
 bool is_gain(double before, double after) { return after < before * (1 - 1e-13); }
-
-struct Move {
-  Vector step;
-  double cost_before = kInfinity;
-  double cost_after = kInfinity;  // at most
-  bool settled = true;            // the step is too small to matter
-};
 
 // Concentration on a table. For LTS that is on top of `fixed`, the cross-products of rows that are
 // always covered. Near convergence only a thin band of rows around the threshold can change sides,
@@ -268,6 +260,16 @@ Candidate c_step(TableView table, Trimming trimming, Vector coef, Engine& engine
 Candidate concentrate(TableView table, Trimming trimming, Vector coef, Engine& engine) {
   const Move move = Descent(table, trimming, {}, engine).run(coef);
   return after(std::move(coef), move);
+}
+
+Move c_step(const BandRows& band, Engine& engine) {
+  const TableView rows = band.table.view();
+  return Descent(rows, band.trimming, band.inner, engine).plain_step(Vector(rows.predictors));
+}
+
+Move concentrate(const BandRows& band, Engine& engine) {
+  const TableView rows = band.table.view();
+  return Descent(rows, band.trimming, band.inner, engine).run(Vector(rows.predictors));
 }
 
 Candidate settle(TableView table, Trimming trimming, Candidate start, Engine& engine) {

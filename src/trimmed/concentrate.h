@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "trimmed/band.h"
 #include "trimmed/criterion.h"
 #include "trimmed/table.h"
 
@@ -28,6 +29,17 @@ Candidate c_step(TableView table, Trimming trimming, Vector coef, Engine& engine
 
 // C-steps until nothing moves. It works from cross-products; see `settle` for full accuracy.
 Candidate concentrate(TableView table, Trimming trimming, Vector coef, Engine& engine);
+
+struct Move {
+  Vector step;
+  double cost_before = kInfinity;
+  double cost_after = kInfinity;  // at most
+  bool settled = true;            // the step is too small to matter
+};
+
+// One C-step, and all of them, on an LTS band whose other rows are held elsewhere.
+Move c_step(const BandRows& band, Engine& engine);
+Move concentrate(const BandRows& band, Engine& engine);
 
 // A fixed point of the C-step whose rows have full rank, solved to full accuracy.
 Candidate settle(TableView table, Trimming trimming, Candidate start, Engine& engine);

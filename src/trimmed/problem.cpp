@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "kernels/selection.h"
 #include "linalg/decompositions.h"
@@ -80,6 +81,57 @@ double robust_spread(const double* x, std::size_t rows, double centre, const Row
 
 }  // namespace
 
+Table scaled_table(const Dataset& data, const Scaling& scaling, RowList& remote, Engine& engine) {
+  const std::size_t n = data.rows;
+  const std::size_t p = data.columns;
+  Table table(n, p, data.case_weights != nullptr);
+  if (data.case_weights != nullptr) {
+    std::copy_n(data.case_weights, n, table.weights());
+  }
+  std::vector<RowList> found(chunk_count(n));
+  for_each_chunk(n, 16 * (p + 1), engine, [&](const Chunk& chunk) {
+    Vector roots(data.weights != nullptr ? chunk.rows : 0);
+    for (std::size_t i = 0; i < roots.size(); ++i) {
+      roots[i] = std::sqrt(data.weights[chunk.begin + i]) / scaling.weight_unit;
+    }
+    for (std::size_t j = 0; j <= p; ++j) {
+      double* z = table.column(j) + chunk.begin;
+      std::fill_n(z, chunk.rows, 0);
+      engine.kernels().add_centred({data.column(j) + chunk.begin, chunk.rows}, scaling.centres[j],
+                                   1 / scaling.scales[j], z);
+      std::transform(roots.begin(), roots.end(), z, z, std::multiplies<>());
+      if (engine.kernels().count_at_most({z, chunk.rows, true}, kRemote) == chunk.rows) {
+        continue;
+      }
+      for (std::size_t i = 0; i < chunk.rows; ++i) {
+        if (!(std::fabs(z[i]) <= kRemote)) {
+          found[chunk.index].push_back(chunk.begin + i);
+        }
+      }
+    }
+  });
+  remote.clear();
+  for (const RowList& rows : found) {
+    remote.insert(remote.end(), rows.begin(), rows.end());
+  }
+  std::sort(remote.begin(), remote.end());
+  remote.erase(std::unique(remote.begin(), remote.end()), remote.end());
+  for (const std::size_t row : remote) {
+    table.exclude_row(row);
+  }
+  return table;
+}
+
+void reduce_table(Table& table, const Scaling& scaling, Engine& engine) {
+  for (const Vector& mix : scaling.mixes) {
+    for_each_chunk(table.view().rows, 8 * mix.size(), engine, [&](const Chunk& chunk) {
+      engine.kernels().subtract_fit(chunk.of(table.view()), nullptr, mix.data(), mix.size(),
+                                    table.column(mix.size() - 1) + chunk.begin);
+    });
+  }
+  table.keep_predictors(scaling.kept);
+}
+
 Problem::Problem(Dataset data, Engine& engine) : data_(data), constant_(find_constant(data)) {
   standardise(engine);
   reduce_to_full_rank(engine);
@@ -88,7 +140,8 @@ Problem::Problem(Dataset data, Engine& engine) : data_(data), constant_(find_con
   while (leading > 0 && constant_[leading - 1] == 0) {
     --leading;
   }
-  if (leading > 0 && (kept_.size() < leading || kept_[leading - 1] != leading - 1)) {
+  if (leading > 0 &&
+      (scaling_.kept.size() < leading || scaling_.kept[leading - 1] != leading - 1)) {
     constant_.clear();
     table_ = Table();
     standardise(engine);
@@ -101,53 +154,19 @@ void Problem::standardise(Engine& engine) {
   const std::size_t p = data_.columns;
   const RowList sample = sample_by_weight(data_.case_weights, n, 128, Random(0));
   const double half = total_weight({nullptr, 0, n, 0, data_.case_weights}) / 2;
-  centres_.assign(p + 1, 0);
-  scales_.assign(p + 1, 1);
+  scaling_.centres.assign(p + 1, 0);
+  scaling_.scales.assign(p + 1, 1);
   engine.for_each(p + 1, 40 * static_cast<double>(n), [&](std::size_t j) {
     if (!constant_.empty() && (j == p || constant_[j] == 0)) {
-      centres_[j] = weighted_value({data_.column(j), n}, data_.case_weights, half, engine);
+      scaling_.centres[j] = weighted_value({data_.column(j), n}, data_.case_weights, half, engine);
     }
-    scales_[j] = robust_spread(data_.column(j), n, centres_[j], sample, engine);
+    scaling_.scales[j] = robust_spread(data_.column(j), n, scaling_.centres[j], sample, engine);
   });
   if (data_.weights != nullptr) {
-    weight_unit_ = std::sqrt(low_median({data_.weights, n}, engine));
+    scaling_.weight_unit = std::sqrt(low_median({data_.weights, n}, engine));
   }
 
-  table_ = Table(n, p, data_.case_weights != nullptr);
-  if (data_.case_weights != nullptr) {
-    std::copy_n(data_.case_weights, n, table_.weights());
-  }
-  std::vector<RowList> remote(chunk_count(n));
-  for_each_chunk(n, 16 * (p + 1), engine, [&](const Chunk& chunk) {
-    Vector roots(data_.weights != nullptr ? chunk.rows : 0);
-    for (std::size_t i = 0; i < roots.size(); ++i) {
-      roots[i] = std::sqrt(data_.weights[chunk.begin + i]) / weight_unit_;
-    }
-    for (std::size_t j = 0; j <= p; ++j) {
-      double* z = table_.column(j) + chunk.begin;
-      std::fill_n(z, chunk.rows, 0);
-      engine.kernels().add_centred({data_.column(j) + chunk.begin, chunk.rows}, centres_[j],
-                                   1 / scales_[j], z);
-      std::transform(roots.begin(), roots.end(), z, z, std::multiplies<>());
-      if (engine.kernels().count_at_most({z, chunk.rows, true}, kRemote) == chunk.rows) {
-        continue;
-      }
-      for (std::size_t i = 0; i < chunk.rows; ++i) {
-        if (!(std::fabs(z[i]) <= kRemote)) {
-          remote[chunk.index].push_back(chunk.begin + i);
-        }
-      }
-    }
-  });
-  remote_.clear();
-  for (const RowList& rows : remote) {
-    remote_.insert(remote_.end(), rows.begin(), rows.end());
-  }
-  std::sort(remote_.begin(), remote_.end());
-  remote_.erase(std::unique(remote_.begin(), remote_.end()), remote_.end());
-  for (const std::size_t row : remote_) {
-    table_.exclude_row(row);
-  }
+  table_ = scaled_table(data_, scaling_, remote_, engine);
 }
 
 void Problem::reduce_to_full_rank(Engine& engine) {
@@ -157,27 +176,28 @@ void Problem::reduce_to_full_rank(Engine& engine) {
   SpanOptions options;
   double inherited = 0;
   for (std::size_t j = 0; j < p; ++j) {
-    const double own = 2 * kEpsilon * std::fabs(centres_[j]) / scales_[j];
+    const double own = 2 * kEpsilon * std::fabs(scaling_.centres[j]) / scaling_.scales[j];
     options.rounding.push_back(std::max(own, inherited));
     inherited = own < kMostInheritedRounding ? std::max(inherited, own) : inherited;
   }
   const Span span =
       span_rows(table(), sample_rows(data_.rows, 128 + 4 * p, Random(0)), options, engine);
-  kept_.clear();
+  scaling_.kept.clear();
+  scaling_.mixes.clear();
   for (std::size_t j = 0; j < p; ++j) {
     if (!span.dependent(j)) {
-      kept_.push_back(j);
+      scaling_.kept.push_back(j);
     }
   }
 
   // The search squares the condition number, so a column that is nearly a mix of earlier ones is
   // replaced by what it adds to them. Last first, as each needs the earlier ones unchanged.
-  basis_ = Matrix(p, kept_.size());
+  basis_ = Matrix(p, scaling_.kept.size());
   Matrix directions;
-  for (std::size_t k = kept_.size(); k-- > 0;) {
-    const std::size_t j = kept_[k];
+  for (std::size_t k = scaling_.kept.size(); k-- > 0;) {
+    const std::size_t j = scaling_.kept[k];
     if (std::fabs(span.factor(j, j)) >= kNearlyDependent * span.norms[j]) {
-      basis_(j, k) = 1 / scales_[j];
+      basis_(j, k) = 1 / scaling_.scales[j];
       continue;
     }
     if (directions.cols() == 0) {
@@ -185,15 +205,12 @@ void Problem::reduce_to_full_rank(Engine& engine) {
     }
     Vector mix(j + 1);
     add_scaled(mix, span.norms[j], directions.column(j));
-    for_each_chunk(data_.rows, 8 * j, engine, [&](const Chunk& chunk) {
-      engine.kernels().subtract_fit(chunk.of(table()), nullptr, mix.data(), j + 1,
-                                    table_.column(j) + chunk.begin);
-    });
     for (std::size_t i = 0; i <= j; ++i) {
-      basis_(i, k) = -mix[i] / scales_[i];
+      basis_(i, k) = -mix[i] / scaling_.scales[i];
     }
+    scaling_.mixes.push_back(std::move(mix));
   }
-  table_.keep_predictors(kept_);
+  reduce_table(table_, scaling_, engine);
 }
 
 Table Problem::with_remote_rows() const {
@@ -201,22 +218,23 @@ Table Problem::with_remote_rows() const {
   const std::size_t p = data_.columns;
   Table whole(table(), sample_rows(data_.rows, data_.rows, Random()));
   for (const std::size_t row : remote_) {
-    const double root = data_.weights != nullptr ? std::sqrt(data_.weights[row]) / weight_unit_ : 1;
+    const double root =
+        data_.weights != nullptr ? std::sqrt(data_.weights[row]) / scaling_.weight_unit : 1;
     Vector values(p + 1);
     double excess = 0;
     for (std::size_t j = 0; j <= p; ++j) {
-      values[j] = data_.column(j)[row] / 2 - centres_[j] / 2;
-      excess = std::max(excess, std::logb(values[j]) - std::logb(scales_[j]) + std::logb(root) -
-                                    kLargestExponent);
+      values[j] = data_.column(j)[row] / 2 - scaling_.centres[j] / 2;
+      excess = std::max(excess, std::logb(values[j]) - std::logb(scaling_.scales[j]) +
+                                    std::logb(root) - kLargestExponent);
     }
     for (double& value : values) {
       value = std::ldexp(value, 1 - static_cast<int>(excess));
     }
-    for (std::size_t k = 0; k < kept_.size(); ++k) {
+    for (std::size_t k = 0; k < scaling_.kept.size(); ++k) {
       whole.column(k)[row] =
           root * std::inner_product(values.begin(), values.end() - 1, basis_.column(k), 0.0);
     }
-    whole.response()[row] = root * (values[p] / scales_[p]);
+    whole.response()[row] = root * (values[p] / scaling_.scales[p]);
   }
   return whole;
 }
@@ -224,7 +242,7 @@ Table Problem::with_remote_rows() const {
 Vector Problem::uncentred(Vector slopes, double response_centre) const {
   if (!constant_.empty()) {
     const double at_centre =
-        std::inner_product(slopes.begin(), slopes.end(), centres_.begin(), 0.0);
+        std::inner_product(slopes.begin(), slopes.end(), scaling_.centres.begin(), 0.0);
     add_scaled(slopes, response_centre - at_centre, constant_.data());
   }
   return slopes;
@@ -232,8 +250,8 @@ Vector Problem::uncentred(Vector slopes, double response_centre) const {
 
 UserFit Problem::to_user(const Vector& coef) const {
   Vector slopes(data_.columns);
-  add_scaled(slopes, scales_.back(), multiply(basis_, coef.data()).data());
-  return {uncentred(slopes, centres_.back()), slopes};
+  add_scaled(slopes, scaling_.scales.back(), multiply(basis_, coef.data()).data());
+  return {uncentred(slopes, scaling_.centres.back()), slopes};
 }
 
 Matrix Problem::factor_to_user(const Matrix& inverse_factor) const {
@@ -241,7 +259,7 @@ Matrix Problem::factor_to_user(const Matrix& inverse_factor) const {
   for (std::size_t k = 0; k < factor.cols(); ++k) {
     const Vector column = uncentred(multiply(basis_, inverse_factor.column(k)), 0);
     std::transform(column.begin(), column.end(), factor.column(k),
-                   [this](double value) { return value / weight_unit_; });
+                   [this](double value) { return value / scaling_.weight_unit; });
   }
   return factor;
 }

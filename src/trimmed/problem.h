@@ -25,6 +25,22 @@ struct UserFit {
   Vector slopes;
 };
 
+// How the user's rows become a table's.
+struct Scaling {
+  Vector centres;  // of each user's column, then of the response
+  Vector scales;
+  double weight_unit = 1;
+  // In turn, each replaces the last column that it reaches by minus this combination of columns.
+  std::vector<Vector> mixes;
+  std::vector<std::size_t> kept;
+};
+
+// Centres, scales and weights every column. `remote` gets the rows too far out to be squared.
+Table scaled_table(const Dataset& data, const Scaling& scaling, RowList& remote, Engine& engine);
+
+// Takes such a table to the columns that are kept.
+void reduce_table(Table& table, const Scaling& scaling, Engine& engine);
+
 // The data as the algorithms see it: centred, scaled, weighted, and of full column rank.
 class Problem {
  public:
@@ -32,16 +48,19 @@ class Problem {
 
   [[nodiscard]] const Dataset& data() const { return data_; }
   [[nodiscard]] TableView table() const { return table_.view(); }
+  [[nodiscard]] const Scaling& scaling() const { return scaling_; }
   // The user's column behind each of the table's. The others are aliased.
-  [[nodiscard]] const std::vector<std::size_t>& kept_columns() const { return kept_; }
+  [[nodiscard]] const std::vector<std::size_t>& kept_columns() const { return scaling_.kept; }
   // Rows so far out that their squares could overflow. In table(), no fit covers them.
   [[nodiscard]] const RowList& remote_rows() const { return remote_; }
   // A copy of the table that has those rows, each shrunk as far as it takes to stay finite.
   [[nodiscard]] Table with_remote_rows() const;
   // Of each user's column, then of the response.
-  [[nodiscard]] const Vector& centres() const { return centres_; }
+  [[nodiscard]] const Vector& centres() const { return scaling_.centres; }
   // A weighted residual in the user's units, for one of 1 in the table.
-  [[nodiscard]] double residual_unit() const { return scales_.back() * weight_unit_; }
+  [[nodiscard]] double residual_unit() const {
+    return scaling_.scales.back() * scaling_.weight_unit;
+  }
 
   [[nodiscard]] UserFit to_user(const Vector& coef) const;
   // From F with F F' = (Z'Z)^-1 for rows of the table, the same for the user's X'WX.
@@ -58,11 +77,8 @@ class Problem {
   Dataset data_;
   Table table_;
   Vector constant_;  // coefficients that fit 1 on every row; empty where none is known
-  Vector centres_;
-  Vector scales_;
-  double weight_unit_ = 1;
+  Scaling scaling_;
   Matrix basis_;  // the table's predictors are (x - centre) * basis, weighted
-  std::vector<std::size_t> kept_;
   RowList remote_;
 };
 

@@ -26,27 +26,10 @@ double truncated_variance(double cutoff) {
   return 1 - 2 * cutoff * density / (2 * normal_probability(cutoff) - 1);
 }
 
-// A row is kept if its residual is within `statistical` times its standard error, or within
-// `rounding` times the growth of rounding error at its distance. A row let in from far outside
-// decides a slope and brings its cluster along, so `remote` takes the place of `statistical` for
-// the part of a leverage that is far beyond the usual.
-struct KeepRule {
-  double statistical = 0;
-  double remote = 0;
-  double rounding = 0;
-};
-
 RowMask rows_to_keep(TableView table, const SubsetFit& fit, const RowMask& kept, KeepRule rule,
                      Engine& engine) {
   constexpr double kFullLeverage = 1 - 1e-9;  // such a row is fitted exactly, and cannot be judged
-  const double variance = rule.statistical * rule.statistical;
-  const double noise = rule.rounding * rule.rounding;
-  const double base = variance + noise;
-  const double spread = noise * fit.weight;
-  const double growth[2] = {spread + variance, spread - variance};
-  const double remote_growth = spread + rule.remote * rule.remote;
-  const auto p = static_cast<double>(table.predictors);
-  const double usual = 1 + 4 * p / std::max(fit.weight - p, 1.0);
+  const KeepLimits limits(rule, fit.weight, table.predictors);
   const double most[2] = {kInfinity, kFullLeverage};
   RowMask next(table.rows);
   const std::size_t work = packed_size(table.predictors) + 8 * table.predictors + 16;
@@ -57,9 +40,7 @@ RowMask rows_to_keep(TableView table, const SubsetFit& fit, const RowMask& kept,
     const std::uint8_t* was = kept.data() + chunk.begin;
     std::uint8_t* now = next.data() + chunk.begin;
     for (std::size_t i = 0, rows = chunk.rows; i < rows; ++i) {
-      const double near = std::min(leverages[i], usual);
-      const double limit = std::min(
-          base + growth[was[i]] * near + remote_growth * (leverages[i] - near), kAnyFinite);
+      const double limit = limits.squared(leverages[i], was[i]);
       now[i] = static_cast<std::uint8_t>(static_cast<int>(residuals[i] * residuals[i] <= limit) |
                                          static_cast<int>(leverages[i] > most[was[i]]));
     }
@@ -71,113 +52,104 @@ double fewest_kept(TableView table) {
   return Trimming{{}, static_cast<double>(table.predictors + 1)}.enough();
 }
 
-// Least squares on the kept rows.
-struct KeptFit {
-  RowMask kept;
-  SubsetFit fit;
-  double scale = 0;
-};
-
-struct Reweighter {
-  TableView table;
-  const ReweightOptions& options;
-  double rounding = 0;
-  bool exact = false;
-  double truncation = 1;
-
-  [[nodiscard]] double freedom(const SubsetFit& fit) const {
-    return fit.weight - static_cast<double>(table.predictors);
-  }
-
-  KeptFit fit(RowMask kept, const Vector& near, Engine& engine) const {
-    SubsetFit fit = fit_subset(table, kept, near, engine);
-    const double spread = exact || freedom(fit) <= 0 ? 0 : std::sqrt(fit.rss / freedom(fit));
-    const double scale = is_rounding(spread, rounding) ? 0 : spread / std::sqrt(truncation);
-    return {std::move(kept), std::move(fit), scale};
-  }
-
-  // `pauses` collects the fits on the way that let in only a row or two.
-  KeptFit iterate(KeptFit last, Engine& engine, std::vector<KeptFit>* pauses = nullptr) const {
-    // Two sets of rows can, rarely, each lead to the other. After this many rounds none is dropped.
-    constexpr int kRoundsThatDrop = 40;
-    const double probability = normal_probability(kIteratedCutoff);
-    for (int round = 0;; ++round) {
-      KeepRule rule{0, 0, kRoundingCutoff * rounding};
-      if (last.scale > 0) {
-        rule = {last.scale * options.t_quantile(probability, freedom(last.fit)),
-                last.scale * kRemoteCutoff, 0};
-      }
-      RowMask next = rows_to_keep(table, last.fit, last.kept, rule, engine);
-      if (round >= kRoundsThatDrop) {
-        std::transform(next.begin(), next.end(), last.kept.begin(), next.begin(), std::bit_or<>());
-      }
-      if (next == last.kept) {
-        return last;
-      }
-      KeptFit refit = fit(std::move(next), last.fit.coef, engine);
-      if (refit.kept == last.kept || refit.fit.weight < fewest_kept(table)) {
-        return last;
-      }
-      if (pauses != nullptr && refit.fit.weight <= last.fit.weight + 2) {
-        pauses->push_back(std::move(last));
-      }
-      last = std::move(refit);
+// The best of the rivals that beat `first` by more than chance would, or null.
+KeptFit* clear_winner(const Reweighter& reweighter, const KeptFit& first,
+                      std::vector<KeptFit>& rivals, double most_scale, Engine& engine) {
+  const double fewest = Trimming{{}, reweighter.options.covered}.enough();
+  KeptFit* best = nullptr;
+  double best_lead = 0;
+  for (KeptFit& rival : rivals) {
+    if (rival.kept == first.kept || rival.fit.weight < fewest || rival.scale == 0 ||
+        rival.scale > most_scale * first.scale) {
+      continue;
+    }
+    const double lead = lead_over(reweighter.table, {first.fit.coef, first.kept, first.scale},
+                                  {rival.fit.coef, rival.kept, rival.scale}, engine);
+    if (lead > best_lead) {
+      best_lead = lead;
+      best = &rival;
     }
   }
+  return best;
+}
 
-  // In a small sample with nearly half its rows wrong, the raw scale can be wide enough to let one
-  // outlier in, which draws in the rest; or the raw fit can lean across both groups. So the
-  // iteration is also run from narrower starts, and a clearly better split of the rows wins.
-  KeptFit best_of_rivals(KeptFit first, const Vector& start, double raw_scale,
-                         Engine& engine) const {
-    constexpr double kMostRows = 400;  // beyond this the raw fit and its scale are steady
-    constexpr double kMostRivalScale = 1.5;
-    constexpr double kMostPauseScale = 0.4;  // as a pause is no fixed point
-    const Trimming majority{Criterion::kLts, options.covered};
-    const double rows = total_weight(table);
-    const auto p = static_cast<double>(table.predictors);
-    if (rows > kMostRows || 2 * majority.covered < rows + p - 1 || table.predictors == 0) {
-      return first;
-    }
-    std::vector<KeptFit> rivals;
-    std::vector<KeptFit> pauses;
-    for (const Vector& coef : rival_starts(table, majority, start, raw_scale, engine)) {
-      const Buffer residuals = residuals_of(table, coef, engine);
-      const double limit = weighted_value({residuals.data(), table.rows, true}, table.weights,
-                                          majority.enough(), engine);
-      KeptFit narrow = fit(rows_within(residuals.data(), table.rows, limit), coef, engine);
-      rivals.push_back(iterate(std::move(narrow), engine, &pauses));
-    }
-    KeptFit* best = clear_winner(first, rivals, kMostRivalScale, engine);
-    if (best == nullptr) {
-      best = clear_winner(first, pauses, kMostPauseScale, engine);
-    }
-    return std::move(best != nullptr ? *best : first);
+// In a small sample with nearly half its rows wrong, the raw scale can be wide enough to let one
+// outlier in, which draws in the rest; or the raw fit can lean across both groups. So the
+// iteration is also run from narrower starts, and a clearly better split of the rows wins.
+KeptFit best_of_rivals(const Reweighter& reweighter, KeptFit first, const Vector& start,
+                       double raw_scale, Engine& engine) {
+  const TableView table = reweighter.table;
+  constexpr double kMostRows = 400;  // beyond this the raw fit and its scale are steady
+  constexpr double kMostRivalScale = 1.5;
+  constexpr double kMostPauseScale = 0.4;  // as a pause is no fixed point
+  const Trimming majority{Criterion::kLts, reweighter.options.covered};
+  const double rows = total_weight(table);
+  const auto p = static_cast<double>(table.predictors);
+  if (rows > kMostRows || 2 * majority.covered < rows + p - 1 || table.predictors == 0) {
+    return first;
   }
-
-  // The best of the rivals that beat `first` by more than chance would, or null.
-  KeptFit* clear_winner(const KeptFit& first, std::vector<KeptFit>& rivals, double most_scale,
-                        Engine& engine) const {
-    const double fewest = Trimming{{}, options.covered}.enough();
-    KeptFit* best = nullptr;
-    double best_lead = 0;
-    for (KeptFit& rival : rivals) {
-      if (rival.kept == first.kept || rival.fit.weight < fewest || rival.scale == 0 ||
-          rival.scale > most_scale * first.scale) {
-        continue;
-      }
-      const double lead = lead_over(table, {first.fit.coef, first.kept, first.scale},
-                                    {rival.fit.coef, rival.kept, rival.scale}, engine);
-      if (lead > best_lead) {
-        best_lead = lead;
-        best = &rival;
-      }
-    }
-    return best;
+  std::vector<KeptFit> rivals;
+  std::vector<KeptFit> pauses;
+  for (const Vector& coef : rival_starts(table, majority, start, raw_scale, engine)) {
+    const Buffer residuals = residuals_of(table, coef, engine);
+    const double limit = weighted_value({residuals.data(), table.rows, true}, table.weights,
+                                        majority.enough(), engine);
+    KeptFit narrow = reweighter.fit(rows_within(residuals.data(), table.rows, limit), coef, engine);
+    rivals.push_back(reweighter.iterate(std::move(narrow), engine, &pauses));
   }
-};
+  KeptFit* best = clear_winner(reweighter, first, rivals, kMostRivalScale, engine);
+  if (best == nullptr) {
+    best = clear_winner(reweighter, first, pauses, kMostPauseScale, engine);
+  }
+  return std::move(best != nullptr ? *best : first);
+}
 
 }  // namespace
+
+KeepRule Reweighter::rule_for(double scale, double weight) const {
+  if (scale == 0) {
+    return {0, 0, kRoundingCutoff * rounding};
+  }
+  const double freedom = weight - static_cast<double>(table.predictors);
+  return {scale * options.t_quantile(normal_probability(kIteratedCutoff), freedom),
+          scale * kRemoteCutoff, 0};
+}
+
+double Reweighter::truncation() const {
+  return truncated_variance(iterates() ? kIteratedCutoff : kClassicCutoff);
+}
+
+KeptFit Reweighter::fit(RowMask kept, const Vector& near, Engine& engine) const {
+  SubsetFit fit = fit_subset(table, kept, near, engine);
+  const double freedom = fit.weight - static_cast<double>(table.predictors);
+  const double spread = exact || freedom <= 0 ? 0 : std::sqrt(fit.rss / freedom);
+  const double scale = is_rounding(spread, rounding) ? 0 : spread / std::sqrt(truncation());
+  return {std::move(kept), std::move(fit), scale};
+}
+
+KeptFit Reweighter::iterate(KeptFit last, Engine& engine, std::vector<KeptFit>* pauses) const {
+  // Two sets of rows can, rarely, each lead to the other. After this many rounds none is dropped.
+  constexpr int kRoundsThatDrop = 40;
+  for (int round = 0;; ++round) {
+    RowMask next =
+        rows_to_keep(table, last.fit, last.kept, rule_for(last.scale, last.fit.weight), engine);
+    std::fill_n(next.begin(), pinned, 1);
+    if (round >= kRoundsThatDrop) {
+      std::transform(next.begin(), next.end(), last.kept.begin(), next.begin(), std::bit_or<>());
+    }
+    if (next == last.kept) {
+      return last;
+    }
+    KeptFit refit = fit(std::move(next), last.fit.coef, engine);
+    if (refit.kept == last.kept || refit.fit.weight < fewest_kept(table)) {
+      return last;
+    }
+    if (pauses != nullptr && refit.fit.weight <= last.fit.weight + 2) {
+      pauses->push_back(std::move(last));
+    }
+    last = std::move(refit);
+  }
+}
 
 double rounding_near(const Problem& problem, double covered, const Vector& coef, Engine& engine) {
   constexpr std::size_t kSampleRows = 256;
@@ -211,8 +183,8 @@ double first_cutoff(Reweighting kind, double raw_scale, double rounding) {
 
 Reweighted reweight(TableView table, const Vector& start, double raw_scale, double rounding,
                     const ReweightOptions& options, Engine& engine) {
-  const bool exact = raw_scale == 0;
-  const bool iterate = options.kind == Reweighting::kIterated || exact;
+  const Reweighter reweighter{table, options, rounding, raw_scale == 0};
+  const bool iterate = reweighter.iterates();
   const Buffer residuals = residuals_of(table, start, engine);
   const Values sizes{residuals.data(), table.rows, true};
   double cutoff = first_cutoff(options.kind, raw_scale, rounding);
@@ -224,8 +196,6 @@ Reweighted reweight(TableView table, const Vector& start, double raw_scale, doub
     return {start, std::move(first), {}, raw_scale};
   }
 
-  const Reweighter reweighter{table, options, rounding, exact,
-                              truncated_variance(iterate ? kIteratedCutoff : kClassicCutoff)};
   KeptFit last = reweighter.fit(std::move(first), start, engine);
   if (iterate) {
     last = reweighter.iterate(std::move(last), engine);
@@ -234,10 +204,10 @@ Reweighted reweight(TableView table, const Vector& start, double raw_scale, doub
     return {start, std::move(last.kept), {}, raw_scale};
   }
   if (iterate && last.scale > 0) {
-    last = reweighter.best_of_rivals(std::move(last), start, raw_scale, engine);
+    last = best_of_rivals(reweighter, std::move(last), start, raw_scale, engine);
   }
   return {std::move(last.fit.coef), std::move(last.kept), std::move(last.fit.inverse_factor),
-          last.scale, reweighter.truncation};
+          last.scale, reweighter.truncation()};
 }
 
 }  // namespace trimreg

@@ -1,6 +1,8 @@
 #ifndef TRIMREG_TRIMMED_REWEIGHT_H
 #define TRIMREG_TRIMMED_REWEIGHT_H
 
+#include <algorithm>
+#include <array>
 #include <functional>
 
 #include "trimmed/concentrate.h"
@@ -26,6 +28,67 @@ struct Reweighted {
   Matrix inverse_factor;  // F; empty where no least-squares fit was made
   double scale = 0;       // exactly 0 where the kept rows fit to rounding
   double truncation = 1;  // the variance of a standard normal within the cutoff
+};
+
+// A row is kept if its residual is within `statistical` times its standard error, or within
+// `rounding` times the growth of rounding error at its distance. A row let in from far outside
+// decides a slope and brings its cluster along, so `remote` takes the place of `statistical` for
+// the part of a leverage that is far beyond the usual.
+struct KeepRule {
+  double statistical = 0;
+  double remote = 0;
+  double rounding = 0;
+};
+
+// A rule, worked out for a fit on rows of this total weight.
+class KeepLimits {
+ public:
+  KeepLimits(KeepRule rule, double weight, std::size_t predictors) {
+    const double variance = rule.statistical * rule.statistical;
+    const double noise = rule.rounding * rule.rounding;
+    const double spread = noise * weight;
+    const auto p = static_cast<double>(predictors);
+    base_ = variance + noise;
+    growth_ = {spread + variance, spread - variance};
+    remote_growth_ = spread + rule.remote * rule.remote;
+    usual_ = 1 + 4 * p / std::max(weight - p, 1.0);
+  }
+
+  // The largest squared residual that a row may have. `is_in` is 1 if the fit includes it, else 0.
+  [[nodiscard]] double squared(double leverage, std::size_t is_in) const {
+    const double near = std::min(leverage, usual_);
+    return std::min(base_ + growth_[is_in] * near + remote_growth_ * (leverage - near), kAnyFinite);
+  }
+
+ private:
+  double base_;
+  std::array<double, 2> growth_{};
+  double remote_growth_;
+  double usual_;
+};
+
+// Least squares on the kept rows.
+struct KeptFit {
+  RowMask kept;
+  SubsetFit fit;
+  double scale = 0;
+};
+
+// The steps of reweighting, on one table.
+struct Reweighter {
+  TableView table;
+  const ReweightOptions& options;
+  double rounding = 0;
+  bool exact = false;
+  std::size_t pinned = 0;  // the first rows stand for others that are held elsewhere, and stay in
+
+  [[nodiscard]] bool iterates() const { return options.kind == Reweighting::kIterated || exact; }
+  [[nodiscard]] double truncation() const;
+  // For a fit with this scale, on rows of this total weight.
+  [[nodiscard]] KeepRule rule_for(double scale, double weight) const;
+  KeptFit fit(RowMask kept, const Vector& near, Engine& engine) const;
+  // `pauses` collects the fits on the way that let in only a row or two.
+  KeptFit iterate(KeptFit last, Engine& engine, std::vector<KeptFit>* pauses = nullptr) const;
 };
 
 // The size of a residual that is only rounding, for a typical one of the rows nearest this fit.

@@ -178,8 +178,8 @@ fit_slab <- function(points, request, call) {
     names(slab$coefficients) <- c(colnames(points), "(Intercept)")
     slab$closed <- request$closed
     outlier <- !in_slab(slab, points)
-    outlier[is.na(outlier)] <- TRUE # a height that overflowed
-    count <- sum(!outlier)
+    if (anyNA(outlier)) outlier[is.na(outlier)] <- TRUE # a height that overflowed
+    count <- length(outlier) - sum(outlier)
     if (count >= core$count) break
   }
   upper_bound <- max(as.integer(core$upper_bound), count)

@@ -6,11 +6,15 @@ as_points <- function(points, name = "points", allow_missing = FALSE) {
   } else if (is.logical(points) && length(dim(points)) >= 2L) {
     image_points(points, name)
   } else if (is.numeric(points) && is.matrix(points)) {
-    array(as.double(points), dim(points), dimnames(points))
+    plain <- is.double(points) && all(names(attributes(points)) %in% c("dim", "dimnames"))
+    if (plain) points else array(as.double(points), dim(points), dimnames(points))
   } else {
     bad_argument(name, "a numeric matrix, a data frame or a logical array", points)
   }
-  colnames(coordinates) <- coordinate_names(coordinates)
+  labels <- coordinate_names(coordinates)
+  if (!identical(colnames(coordinates), labels)) {
+    colnames(coordinates) <- labels
+  }
   if (!allow_missing) {
     check_finite_points(coordinates, name)
   }

@@ -52,7 +52,7 @@ ConsensusFit fit_cloud(const Cloud& cloud, double to_beat, const ConsensusOption
   }
   fit.count = best.count();
   if (fit.count > to_beat) {
-    fit.placement = place(best, cloud, options.rule, options.widest);
+    fit.placement = place(best, cloud, options.rule, options.widest, engine.kernels());
   }
   return fit;
 }

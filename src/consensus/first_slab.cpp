@@ -12,6 +12,7 @@ namespace trimreg {
 namespace {
 
 constexpr std::size_t kSamplePoints = 1024;
+constexpr std::size_t kRefitPoints = 8192;
 constexpr int kRefits = 3;
 
 // A normal of a plane through the first point and as many of the others as can be.
@@ -30,16 +31,16 @@ Slab slab_through(const Band& band, const PointList& chosen, const Cloud& cloud,
 }
 
 // Counts with a grain to spare, which members_of() gives back.
-PointList count_members(Slab& slab, const Band& band) {
+PointList count_members(Slab& slab, const Band& band, const Kernels& kernels) {
   --slab.grains;
-  PointList members = members_of(slab, band);
+  PointList members = members_of(slab, band, kernels);
   ++slab.grains;
   slab.cost = -weight_of(members, band);
   return members;
 }
 
 PointList best_random_points(const Band& sample, const Cloud& cloud, std::size_t starts,
-                             Random random, Context& context) {
+                             Random random, Engine& engine) {
   PointList order(sample.size());
   std::iota(order.begin(), order.end(), 0);
   PointList best;
@@ -50,14 +51,15 @@ PointList best_random_points(const Band& sample, const Cloud& cloud, std::size_t
       std::swap(order[k], order[k + random.below(order.size() - k)]);
       chosen[k] = order[k];
     }
-    const double weight =
-        weight_of(members_of(slab_through(sample, chosen, cloud, kTieGrains), sample), sample);
+    const double weight = weight_of(
+        members_of(slab_through(sample, chosen, cloud, kTieGrains), sample, engine.kernels()),
+        sample);
     if (weight > most) {
       most = weight;
       best = std::move(chosen);
     }
-    context.checkpoint();
-    if (start >= kSamplePoints && context.out_of_time()) {
+    engine.checkpoint();
+    if (start >= kSamplePoints && engine.out_of_time()) {
       break;
     }
   }
@@ -66,22 +68,22 @@ PointList best_random_points(const Band& sample, const Cloud& cloud, std::size_t
 
 }  // namespace
 
-Slab first_slab(const Cloud& cloud, std::size_t starts, Random random, Context& context) {
+Slab first_slab(const Cloud& cloud, std::size_t starts, Random random, Engine& engine) {
   const Band& band = *cloud.points;
   const RowList rows = sample_rows(band.size(), kSamplePoints, random.stream(0));
   const PointList positions(rows.begin(), rows.end());
   const Band sample(band, positions.data(), positions.size());
-  const PointList chosen = best_random_points(sample, cloud, starts, random.stream(1), context);
+  const PointList chosen = best_random_points(sample, cloud, starts, random.stream(1), engine);
 
   Slab best = slab_through(sample, chosen, cloud, cloud.face_grains);
-  PointList members = count_members(best, band);
+  PointList members = count_members(best, band, engine.kernels());
   for (int refit = 0; refit < kRefits; ++refit) {
-    context.checkpoint();
+    engine.checkpoint();
     std::optional<Slab> slab = refitted(best, members, cloud);
     if (!slab) {
       break;
     }
-    members = count_members(*slab, band);
+    members = count_members(*slab, band, engine.kernels());
     if (slab->cost >= best.cost) {
       break;
     }
@@ -115,7 +117,8 @@ std::optional<Slab> refitted(Slab slab, const PointList& members, const Cloud& c
   const Projection projection{slab.pivot, slab.normal, {}};
   Vector products(packed_size(dimensions));
   Vector moments(dimensions);
-  for (const std::uint32_t i : members) {
+  for (std::size_t m = 0; m < members.size(); m += members.size() / kRefitPoints + 1) {
+    const std::uint32_t i = members[m];
     const double weight = band.weight(i);
     const double level = band.level(i, projection);
     Point row;

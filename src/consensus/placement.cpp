@@ -12,8 +12,8 @@ constexpr double kSafeGrains = 1.5;
 
 class Members {
  public:
-  Members(const Slab& slab, const Cloud& cloud)
-      : cloud_(cloud), list_(members_of(slab, *cloud.points)) {}
+  Members(const Slab& slab, const Cloud& cloud, const Kernels& kernels)
+      : cloud_(cloud), list_(members_of(slab, *cloud.points, kernels)) {}
 
   [[nodiscard]] const PointList& list() const { return list_; }
 
@@ -90,8 +90,9 @@ UserSlab user_slab(const Point& normal, double intercept, double width, std::siz
 
 }  // namespace
 
-Placement place(const Slab& slab, const Cloud& cloud, SlabRule rule, double widest) {
-  const Members members(slab, cloud);
+Placement place(const Slab& slab, const Cloud& cloud, SlabRule rule, double widest,
+                const Kernels& kernels) {
+  const Members members(slab, cloud, kernels);
   const std::size_t dimensions = cloud.dimensions();
   Point normal = normalised(slab.normal, rule);
   Window range = members.levels(normal, kSafeGrains);

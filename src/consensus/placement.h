@@ -24,7 +24,8 @@ struct Placement {
 
 // Centres a slab on the points that `slab` holds. Its width is that of `rule`, in the user's
 // units, or else `widest`.
-Placement place(const Slab& slab, const Cloud& cloud, SlabRule rule, double widest);
+Placement place(const Slab& slab, const Cloud& cloud, SlabRule rule, double widest,
+                const Kernels& kernels);
 
 }  // namespace trimreg
 

@@ -9,6 +9,7 @@
 namespace trimreg {
 namespace {
 
+constexpr std::size_t kSample = 64;
 constexpr double kShareWorthCopying = 0.7;
 constexpr double kBinsPerSlack = 8;
 constexpr double kLeastBins = 24;
@@ -77,25 +78,27 @@ void move_pivot(Region& region, const Point& pivot) {
 
 std::shared_ptr<const Undecided> make_undecided(std::shared_ptr<const Band> points,
                                                 const Point& pivot, double inside) {
-  constexpr std::size_t kSample = 64;
-  Undecided undecided{std::move(points), pivot, {}, inside};
+  Undecided undecided{std::move(points), {}, pivot, {}, inside};
   const Band& band = *undecided.points;
-  const std::size_t step = band.size() / kSample + 1;
+  if (band.size() > 8 * kSample) {
+    undecided.sample = band.thinned(kSample);
+  }
+  const Band& sample = undecided.sample.size() > 0 ? undecided.sample : band;
+  const std::size_t step = sample.size() / (kSample + 1) + 1;
   for (std::size_t j = 0; j < band.dimensions(); ++j) {
-    const double* values = band.column(j);
     // The largest distance is left out of the mean, so that one far point does not steer splits.
     double sum = 0;
     double largest = 0;
     double count = 0;
-    for (std::size_t i = 0; i < band.size(); i += step) {
-      const double distance = std::fabs(values[i] - pivot[j]);
+    for (std::size_t i = 0; i < sample.size(); i += step) {
+      const double distance = std::fabs(sample.column(j)[i] - pivot[j]);
       sum += std::min(distance, largest);
       largest = std::max(distance, largest);
       ++count;
     }
     if (sum == 0) {
       for (std::size_t i = 0; i < band.size(); ++i) {
-        largest = std::max(largest, std::fabs(values[i] - pivot[j]));
+        largest = std::max(largest, std::fabs(band.column(j)[i] - pivot[j]));
       }
       sum = largest;
     }
@@ -127,10 +130,15 @@ void narrow(Region& region, const Cloud& cloud, const Kernels& kernels) {
   const double half_window = region.window.length() / 2;
   const SievePlan plan{region.window.centre(), shortest / 2 - margin - half_window,
                        outer.half + half_window};
-  const std::unique_ptr<std::uint32_t[]> chosen(new std::uint32_t[band.view().stride + 1]);
-  const Sieved sieved = kernels.sieve_points(band.view(), outer.projection, plan, chosen.get());
-  if (static_cast<double>(sieved.undecided) >
-      kShareWorthCopying * static_cast<double>(band.size())) {
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would be zeroed first
+  const std::unique_ptr<std::uint32_t[]> chosen(new std::uint32_t[band.size()]);
+  Sieved sieved;
+  const auto shrinks = [&](const Band& points) {
+    sieved = kernels.sieve_points(points.view(), outer.projection, plan, chosen.get());
+    return static_cast<double>(sieved.undecided) <=
+           kShareWorthCopying * static_cast<double>(points.size());
+  };
+  if (!shrinks(region.undecided->sample) || !shrinks(band)) {
     ++region.stalled;
     return;
   }

@@ -15,6 +15,7 @@ namespace trimreg {
 // The points whose side is open somewhere in a region. Regions share it until it can shrink.
 struct Undecided {
   std::shared_ptr<const Band> points;
+  Band sample;  // of many points, to foretell what a pass would find
   Point pivot{};
   Point spread{};     // a mean distance from the pivot, 0 only if every distance is
   double inside = 0;  // the weight of the other points that are in every slab of the region
@@ -28,7 +29,8 @@ struct Region {
   Box box;
   Window window;
   std::shared_ptr<const Undecided> undecided;
-  int stalled = 0;  // splits since its points last became fewer
+  double shortfall = 0;  // a hopeful guess at how far its central slab falls below the bound
+  int stalled = 0;       // splits since its points last became fewer
 
   [[nodiscard]] const Band& points() const { return *undecided->points; }
   [[nodiscard]] std::size_t bytes() const {

@@ -6,39 +6,85 @@
 namespace trimreg {
 namespace {
 
-constexpr std::size_t kPointsBetweenChecks = 1U << 16U;
-
-// A hash table of the points of a band, by their coordinates.
+// A hash table of the points of a band, by their coordinates. A slot holds a position plus 1, and
+// in its spare bits a tag from the hash, so that a miss seldom has to read a point.
 class PointIndex {
  public:
-  static constexpr std::uint32_t kEmpty = UINT32_MAX;
-
-  explicit PointIndex(const Band& band) : band_(band) {
+  PointIndex(const Band& band, Context& context) : band_(band), context_(context) {
     while ((std::size_t{1} << bits_) < 2 * band.size()) {
       ++bits_;
     }
-    slots_.assign(std::size_t{1} << bits_, kEmpty);
+    slots_.resize(std::size_t{1} << bits_);
   }
 
-  // The slot that holds this point's position, or the empty one where it belongs.
-  std::uint32_t& slot(const Point& point) {
-    std::uint64_t hash = 0;
-    for (std::size_t j = 0; j < band_.dimensions(); ++j) {
-      const double value = point[j] + 0.0;  // -0 is 0
-      std::uint64_t bits = 0;
-      std::memcpy(&bits, &value, sizeof bits);
-      hash = (hash ^ bits ^ (bits >> 32U)) * 0x9e3779b97f4a7c15U;
-      hash ^= hash >> 29U;
-    }
-    std::size_t at = hash >> (64 - bits_);
-    while (slots_[at] != kEmpty && band_.point(slots_[at]) != point) {
-      at = (at + 1) & (slots_.size() - 1);
-    }
-    return slots_[at];
+  // Enters every point, and calls repeat(i, first) for each that equals an earlier one.
+  template <class Visit>
+  void fill(Visit repeat) {
+    look_up(band_, true, repeat);
+  }
+
+  // Calls found(i, position) for each of the queries that is in the band.
+  template <class Visit>
+  void find(const Band& queries, Visit found) {
+    look_up(queries, false, found);
   }
 
  private:
+  static constexpr std::size_t kChunk = 256;
+  using Hashes = std::array<std::uint64_t, kChunk>;
+
+  static Hashes hash_chunk(const Band& points, std::size_t begin, std::size_t count) {
+    Hashes hashes{};
+    for (std::size_t j = 0; j < points.dimensions(); ++j) {
+      const double* values = points.column(j) + begin;
+      for (std::size_t k = 0; k < count; ++k) {
+        const double value = values[k] + 0.0;  // -0 is 0
+        std::uint64_t bits = 0;
+        std::memcpy(&bits, &value, sizeof bits);
+        const std::uint64_t hash = (hashes[k] ^ bits ^ (bits >> 32U)) * 0x9e3779b97f4a7c15U;
+        hashes[k] = hash ^ (hash >> 29U);
+      }
+    }
+    return hashes;
+  }
+
+  template <class Visit>
+  void look_up(const Band& queries, bool enter, Visit found) {
+    const auto low_bits = static_cast<std::uint32_t>(slots_.size() - 1);
+    for (std::size_t begin = 0; begin < queries.size(); begin += kChunk) {
+      context_.checkpoint();
+      const std::size_t count = std::min(kChunk, queries.size() - begin);
+      const Hashes hashes = hash_chunk(queries, begin, count);
+      for (std::size_t k = 0; k < count; ++k) {
+        __builtin_prefetch(&slots_[hashes[k] >> (64 - bits_)]);
+      }
+      for (std::size_t k = 0; k < count; ++k) {
+        const std::size_t i = begin + k;
+        const std::uint32_t tag = static_cast<std::uint32_t>(hashes[k]) & ~low_bits;
+        std::size_t at = hashes[k] >> (64 - bits_);
+        while (slots_[at] != 0 && ((slots_[at] & ~low_bits) != tag ||
+                                   !same((slots_[at] & low_bits) - 1, queries, i))) {
+          at = (at + 1) & low_bits;
+        }
+        if (slots_[at] != 0) {
+          found(i, (slots_[at] & low_bits) - 1);
+        } else if (enter) {
+          slots_[at] = tag | static_cast<std::uint32_t>(i + 1);
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] bool same(std::size_t position, const Band& queries, std::size_t i) const {
+    bool equal = true;
+    for (std::size_t j = 0; j < band_.dimensions(); ++j) {
+      equal = equal && band_.column(j)[position] == queries.column(j)[i];
+    }
+    return equal;
+  }
+
   const Band& band_;
+  Context& context_;
   unsigned bits_ = 1;
   PointList slots_;
 };
@@ -47,45 +93,39 @@ class PointIndex {
 
 Band merge_repeats(Coordinates coordinates, Context& context) {
   Band all(coordinates.rows, coordinates.dimensions);
-  PointIndex index(all);
-  PointList distinct;
-  distinct.reserve(all.size());
   for (std::size_t j = 0; j < all.dimensions(); ++j) {
     std::copy_n(coordinates.data + j * all.size(), all.size(), all.column(j));
   }
-  for (std::uint32_t i = 0; i < all.size(); ++i) {
-    if (i % kPointsBetweenChecks == 0) {
-      context.checkpoint();
-    }
-    std::uint32_t& first = index.slot(all.point(i));
-    all.signed_weights()[i] = 0;
-    if (first == PointIndex::kEmpty) {
-      first = i;
-      distinct.push_back(i);
-    }
-    ++all.signed_weights()[first];
+  double* weights = all.signed_weights();
+  std::fill_n(weights, all.size(), 1.0);
+  std::size_t repeats = 0;
+  PointIndex(all, context).fill([&](std::size_t i, std::size_t first) {
+    weights[i] = 0;
+    ++weights[first];
+    ++repeats;
+  });
+  if (repeats == 0) {
+    return all;
   }
-  return distinct.size() == all.size() ? std::move(all)
-                                       : Band(all, distinct.data(), distinct.size());
+  PointList distinct(all.size() - repeats + 1);
+  for (std::size_t i = 0, found = 0; i < all.size(); ++i) {
+    distinct[found] = static_cast<std::uint32_t>(i);
+    found += static_cast<std::size_t>(weights[i] > 0);
+  }
+  return {all, distinct.data(), all.size() - repeats};
 }
 
 Band shadowed_copy(const Band& band, std::size_t axis, double width, Context& context) {
+  PointIndex index(band, context);
+  index.fill([](std::size_t /*i*/, std::size_t /*first*/) {});
   Band copy = band.thinned(band.size());
-  PointIndex index(band);
-  for (std::uint32_t i = 0; i < band.size(); ++i) {
-    index.slot(band.point(i)) = i;
-  }
-  for (std::size_t i = 0; i < band.size(); ++i) {
-    if (i % kPointsBetweenChecks == 0) {
-      context.checkpoint();
-    }
-    Point above = band.point(i);
-    above[axis] += width;
-    const std::uint32_t other = index.slot(above);
-    if (other != PointIndex::kEmpty && band.weight(other) >= band.weight(i)) {
+  std::for_each(copy.column(axis), copy.column(axis) + copy.size(), [&](double& x) { x += width; });
+  index.find(copy, [&](std::size_t i, std::size_t above) {
+    if (band.weight(above) >= band.weight(i)) {
       copy.signed_weights()[i] = -band.weight(i);
     }
-  }
+  });
+  std::copy_n(band.column(axis), band.size(), copy.column(axis));
   return copy;
 }
 

@@ -11,7 +11,8 @@
 namespace trimreg {
 namespace {
 
-constexpr std::size_t kFewPoints = 24;  // so few can be paired off at every step
+constexpr std::size_t kFewPoints = 24;   // so few can be paired off at every step
+constexpr double kShortfallDecay = 0.6;  // a little faster than a split closes the gap
 constexpr double kMostVertexTrials = 20;
 
 class SlabSpace {
@@ -31,9 +32,12 @@ class SlabSpace {
     double work = pass_work(region);
     narrow(region, cloud_, kernels);
     work += pass_work(region);
-    if (const Slab slab = central_slab(region, wide_rule_, kernels); slab.cost < best.cost) {
-      best = slab;
+    if (-region.bound - region.shortfall > best.count()) {
+      const Slab slab = central_slab(region, wide_rule_, kernels);
+      best = slab.cost < best.cost ? slab : best;
+      region.shortfall = slab.cost - region.bound;
     }
+    region.shortfall *= kShortfallDecay;
 
     const std::optional<std::size_t> slope = slope_to_split(region);
     const std::size_t first_part = stack.size();

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "linalg/matrix.h"
+
 namespace trimreg {
 namespace {
 
@@ -55,18 +57,14 @@ Reach reach_of(const Box& box, const Point& pivot, double span, double grains,
   return reach;
 }
 
-PointList members_of(const Slab& slab, const Band& band) {
+PointList members_of(const Slab& slab, const Band& band, const Kernels& kernels) {
   // One grain more than the slab was counted with, since that count was rounded too.
   const Reach reach =
       reach_of({0, slab.normal, {}}, slab.pivot, slab.span, slab.grains + 1, band.dimensions());
   PointList members(band.size());
-  std::size_t found = 0;
-  for (std::size_t i = 0; i < band.size(); ++i) {
-    members[found] = static_cast<std::uint32_t>(i);
-    found += static_cast<std::size_t>(std::fabs(band.level(i, reach.projection) - slab.level) <=
-                                      reach.half + band.radius(i, reach.projection));
-  }
-  members.resize(found);
+  const SievePlan plan{slab.level, -kInfinity, reach.half};
+  members.resize(
+      kernels.sieve_points(band.view(), reach.projection, plan, members.data()).undecided);
   return members;
 }
 

@@ -10,6 +10,7 @@
 #include <cstddef>
 
 #include "consensus/band.h"
+#include "kernels/kernels.h"
 
 namespace trimreg {
 
@@ -81,7 +82,7 @@ struct Slab {
 };
 
 // The positions of the points in a slab.
-PointList members_of(const Slab& slab, const Band& band);
+PointList members_of(const Slab& slab, const Band& band, const Kernels& kernels);
 double weight_of(const PointList& members, const Band& band);
 
 double dot(const Point& a, const Point& b);

@@ -120,8 +120,7 @@ struct Kernels {
   // kHistogramCopies.
   void (*cover_bins)(PointsView points, const Projection& projection, BinPlan plan,
                      std::int32_t* steps);
-  // Writes the positions of the points that are neither inside nor outside. It needs room for
-  // `points.stride` of them.
+  // Writes the positions of the points that are neither inside nor outside.
   Sieved (*sieve_points)(PointsView points, const Projection& projection, SievePlan plan,
                          std::uint32_t* undecided);
   // out += counts, whose last value repeats up to `out_size`.

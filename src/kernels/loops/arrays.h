@@ -87,10 +87,6 @@ inline std::size_t find_largest(Values values) {
 inline std::size_t find_between(Values values, double low, double high, std::size_t* positions) {
   constexpr std::size_t kWord = 32;  // hits are gathered as bits, so misses cost no branch
   const Mask bits = ranked_bits(values);
-  Mask lane_bits{};
-  for (std::size_t k = 0; k < kWidth; ++k) {
-    lane_bits[k] = std::int64_t{1} << k;
-  }
   std::size_t found = 0;
   std::size_t i = 0;
   for (; i + kWord <= values.size; i += kWord) {
@@ -98,7 +94,7 @@ inline std::size_t find_between(Values values, double low, double high, std::siz
     TRIMREG_UNROLL
     for (std::size_t at = 0; at < kWord; at += kWidth) {
       const Vec v = keep_bits(load(values.data + i + at), bits);
-      hits |= (v > low) & (v <= high) & (lane_bits << static_cast<std::int64_t>(at));
+      hits |= (v > low) & (v <= high) & (lane_bits() << static_cast<std::int64_t>(at));
     }
     for (auto word = static_cast<std::uint64_t>(lane_sum(hits)); word != 0; word &= word - 1) {
       positions[found++] = i + static_cast<std::size_t>(__builtin_ctzll(word));

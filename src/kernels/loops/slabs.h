@@ -68,38 +68,45 @@ inline void cover_bins_in(PointsView points, const Projection& projection, BinPl
   }
 }
 
+template <std::size_t Dimensions>
+inline Sieved sieve_points_in(PointsView points, const Projection& projection, SievePlan plan,
+                              std::uint32_t* undecided) {
+  constexpr std::size_t kWord = 56;  // hits are gathered as bits, so misses cost no branch
+  Vec inside_weight{};
+  std::size_t found = 0;
+  for (std::size_t begin = 0; begin < points.size; begin += kWord) {
+    const std::size_t end = std::min(begin + kWord, points.size);
+    Mask hits{};
+    for (std::size_t i = begin; i < end; i += kWidth) {
+      const Projected p = project<Dimensions>(points, projection, i);
+      const Vec distance = magnitude(p.level - plan.centre);
+      const Vec weight = magnitude(p.weight);
+      const Vec inside = distance + p.radius < plan.inner ? weight : Vec{};
+      inside_weight += inside;
+      const Vec open = distance - p.radius <= plan.outer ? weight : Vec{};
+      hits |= open > inside ? lane_bits() << static_cast<std::int64_t>(i - begin) : Mask{};
+    }
+    for (auto word = static_cast<std::uint64_t>(lane_sum(hits)); word != 0; word &= word - 1) {
+      undecided[found++] = static_cast<std::uint32_t>(begin) + __builtin_ctzll(word);
+    }
+  }
+  return {found, lane_sum(inside_weight)};
+}
+
 inline void cover_bins(PointsView points, const Projection& projection, BinPlan plan,
                        std::int32_t* steps) {
-  switch (points.dimensions) {
-    case 2:
-      return cover_bins_in<2>(points, projection, plan, steps);
-    case 3:
-      return cover_bins_in<3>(points, projection, plan, steps);
-    default:
-      return cover_bins_in<0>(points, projection, plan, steps);
-  }
+  const auto loop = points.dimensions == 2   ? cover_bins_in<2>
+                    : points.dimensions == 3 ? cover_bins_in<3>
+                                             : cover_bins_in<0>;
+  loop(points, projection, plan, steps);
 }
 
 inline Sieved sieve_points(PointsView points, const Projection& projection, SievePlan plan,
                            std::uint32_t* undecided) {
-  Vec inside_weight{};
-  std::size_t found = 0;
-  for (std::size_t i = 0; i < points.size; i += kWidth) {
-    const Projected p = project<0>(points, projection, i);
-    const Vec distance = magnitude(p.level - plan.centre);
-    const Vec weight = magnitude(p.weight);
-    const Vec inside = distance + p.radius < plan.inner ? weight : Vec{};
-    inside_weight += inside;
-    const Vec open = distance - p.radius <= plan.outer ? weight - inside : Vec{};
-    std::int32_t keep[kWidth];
-    store_indices(smaller(open, splat(1)), keep);
-    TRIMREG_UNROLL
-    for (std::size_t lane = 0; lane < kWidth; ++lane) {
-      undecided[found] = static_cast<std::uint32_t>(i + lane);
-      found += static_cast<std::size_t>(keep[lane]);
-    }
-  }
-  return {found, lane_sum(inside_weight)};
+  const auto loop = points.dimensions == 2   ? sieve_points_in<2>
+                    : points.dimensions == 3 ? sieve_points_in<3>
+                                             : sieve_points_in<0>;
+  return loop(points, projection, plan, undecided);
 }
 
 using Counts = std::int32_t __attribute__((vector_size(sizeof(Vec))));

@@ -45,6 +45,16 @@ inline Vec with_sign(Vec size, Vec sign) {
 inline Vec smaller(Vec a, Vec b) { return a < b ? a : b; }
 inline Vec larger(Vec a, Vec b) { return a > b ? a : b; }
 
+// Lane k holds bit k.
+inline Mask lane_bits() {
+  Mask bits{};
+  TRIMREG_UNROLL
+  for (std::size_t k = 0; k < kWidth; ++k) {
+    bits[k] = std::int64_t{1} << k;
+  }
+  return bits;
+}
+
 // Reductions halve the vector until two lanes are left.
 template <class Element, std::size_t Lanes>
 struct Halves {

@@ -1,6 +1,7 @@
 #include "consensus/band.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace trimreg {
 
@@ -47,6 +48,21 @@ Band Band::thinned(std::size_t most) const {
     chosen[k] = static_cast<std::uint32_t>((2 * k + 1) * size_ / (2 * chosen.size()));
   }
   return {*this, chosen.data(), chosen.size()};
+}
+
+Band Band::drawn(std::size_t count) const {
+  const double* weights = column(dimensions_);
+  const double step = std::reduce(weights, weights + size_) / static_cast<double>(count);
+  PointList chosen(count);
+  std::uint32_t i = 0;
+  double passed = weights[0];
+  for (std::size_t k = 0; k < count; ++k) {
+    while (passed < (static_cast<double>(k) + 0.5) * step) {
+      passed += weights[++i];
+    }
+    chosen[k] = i;
+  }
+  return {*this, chosen.data(), count};
 }
 
 Point median_point(const Band& band, std::size_t most) {

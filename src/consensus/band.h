@@ -13,7 +13,7 @@ namespace trimreg {
 
 using PointList = std::vector<std::uint32_t>;
 
-// Distinct points with whole weights, laid out for the kernels.
+// Points with whole weights, laid out for the kernels.
 class Band {
  public:
   Band() = default;
@@ -37,6 +37,9 @@ class Band {
   [[nodiscard]] Point difference(std::size_t i, std::size_t k) const;
   // At most `most` points, evenly spaced in the list.
   [[nodiscard]] Band thinned(std::size_t most) const;
+
+  // `count` points, evenly spaced in weight, so that heavy ones repeat.
+  [[nodiscard]] Band drawn(std::size_t count) const;
 
   [[nodiscard]] double level(std::size_t i, const Projection& projection) const {
     double sum = 0;

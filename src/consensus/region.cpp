@@ -1,7 +1,7 @@
 #include "consensus/region.h"
 
 #include <algorithm>
-#include <limits>
+#include <numeric>
 #include <utility>
 
 #include "linalg/matrix.h"
@@ -10,7 +10,8 @@ namespace trimreg {
 namespace {
 
 constexpr std::size_t kSample = 64;
-constexpr double kShareWorthCopying = 0.7;
+constexpr double kSlackPerBlur = 3;
+constexpr double kShareWorthCopying = 0.6;
 constexpr double kBinsPerSlack = 8;
 constexpr double kLeastBins = 24;
 constexpr double kMostBins = 4096;
@@ -22,10 +23,17 @@ double window_blur(Window window) {
   return 0x1p-50 * (std::fabs(window.low) + std::fabs(window.high)) + 1e-290;
 }
 
+// How far the level of a point can be from that of its cell's centre.
+double cell_blur(const Region& region) {
+  const Point longest = region.box.longest();
+  return region.undecided->layer->side * (0.5 + 0x1p-10) *
+         std::accumulate(longest.begin(), longest.end(), 0.0);
+}
+
 Reach outer_reach(const Region& region, const Cloud& cloud) {
   Reach reach = reach_of(region.box, region.undecided->pivot, cloud.rule.span(region.box.longest()),
                          kBoundGrains, cloud.dimensions());
-  reach.half += window_blur(region.window);
+  reach.half += window_blur(region.window) + cell_blur(region);
   return reach;
 }
 
@@ -74,44 +82,112 @@ void move_pivot(Region& region, const Point& pivot) {
   region.window = {region.window.low + shift - widening, region.window.high + shift + widening};
 }
 
-}  // namespace
-
-std::shared_ptr<const Undecided> make_undecided(std::shared_ptr<const Band> points,
-                                                const Point& pivot, double inside) {
-  Undecided undecided{std::move(points), {}, pivot, {}, inside};
-  const Band& band = *undecided.points;
-  if (band.size() > 8 * kSample) {
-    undecided.sample = band.thinned(kSample);
-  }
-  const Band& sample = undecided.sample.size() > 0 ? undecided.sample : band;
-  const std::size_t step = sample.size() / (kSample + 1) + 1;
+// A mean distance from the pivot, from a typical few of the band's points.
+Point spread_of(const Band& band, const Band& typical, const Point& pivot) {
+  Point spread{};
   for (std::size_t j = 0; j < band.dimensions(); ++j) {
     // The largest distance is left out of the mean, so that one far point does not steer splits.
     double sum = 0;
     double largest = 0;
-    double count = 0;
-    for (std::size_t i = 0; i < sample.size(); i += step) {
-      const double distance = std::fabs(sample.column(j)[i] - pivot[j]);
+    for (std::size_t i = 0; i < typical.size(); ++i) {
+      const double distance = std::fabs(typical.column(j)[i] - pivot[j]);
       sum += std::min(distance, largest);
       largest = std::max(distance, largest);
-      ++count;
     }
     if (sum == 0) {
       for (std::size_t i = 0; i < band.size(); ++i) {
-        largest = std::max(largest, std::fabs(band.column(j)[i] - pivot[j]));
+        sum = std::max(sum, std::fabs(band.column(j)[i] - pivot[j]));
       }
-      sum = largest;
     }
-    undecided.spread[j] = sum / std::max(count - 1, 1.0);
+    spread[j] = sum / std::max(static_cast<double>(typical.size()) - 1, 1.0);
   }
-  return std::make_shared<const Undecided>(std::move(undecided));
+  return spread;
 }
 
-Region whole_region(const Cloud& cloud, std::size_t axis, std::shared_ptr<const Band> points) {
+// Completes `undecided` with its pivot, spread and sample, and gives it to the region.
+void adopt(Region& region, Undecided undecided) {
+  const Band& band = *undecided.points;
+  const bool many = band.size() > kSample;
+  const std::size_t count = std::clamp(band.size() / 32, kSample, 4 * kSample);
+  Band thinned = many ? band.thinned(count) : Band();
+  const Band drawn = many && undecided.layer->finer ? band.drawn(count) : Band();
+  const Band& typical = drawn.size() > 0 ? drawn : (many ? thinned : band);
+  if (region.undecided) {
+    undecided.pivot = region.undecided->pivot;
+    // Moving it widens the window, past where the points inside are known to be so.
+    if (undecided.inside == 0 && band.size() > 0) {
+      undecided.pivot = median_point(typical, band.size() / 16 + 7);
+      move_pivot(region, undecided.pivot);
+    }
+  }
+  undecided.spread = spread_of(band, typical, undecided.pivot);
+  if (undecided.layer->finer && band.size() > 0) {
+    Band distances = typical.thinned(kSample);
+    for (std::size_t j = 0; j < band.dimensions(); ++j) {
+      std::for_each(distances.column(j), distances.column(j) + distances.size(),
+                    [&](double& x) { x = std::fabs(x - undecided.pivot[j]); });
+    }
+    undecided.core = median_point(distances, kSample);
+  }
+  if (band.size() > 8 * kSample) {
+    undecided.sample = std::move(thinned);
+  }
+  region.undecided = std::make_shared<const Undecided>(std::move(undecided));
+  region.stalled = 0;
+}
+
+// The positions of the points that are undecided in a region, and the weight of those inside.
+class Sieve {
+ public:
+  Sieve(const Region& region, const Cloud& cloud, const Kernels& kernels)
+      : outer_(outer_reach(region, cloud)),
+        chosen_(new std::uint32_t[region.points().size()]),
+        kernels_(kernels) {
+    const double margin = outer_.half - cloud.rule.span(region.box.longest()) / 2;
+    const double half_window = region.window.length() / 2;
+    plan_ = {region.window.centre(),
+             cloud.rule.span(region.box.shortest()) / 2 - margin - half_window,
+             outer_.half + half_window};
+  }
+
+  void run(const Band& band) {
+    sieved_ = kernels_.sieve_points(band.view(), outer_.projection, plan_, chosen_.get());
+  }
+
+  [[nodiscard]] const std::uint32_t* chosen() const { return chosen_.get(); }
+  [[nodiscard]] std::size_t size() const { return sieved_.undecided; }
+  [[nodiscard]] double inside() const { return sieved_.inside_weight; }
+
+  // Their positions in the layer.
+  [[nodiscard]] PointList cells(const Undecided& undecided) const {
+    PointList cells(chosen(), chosen() + size());
+    if (!undecided.cells.empty()) {
+      for (std::uint32_t& cell : cells) {
+        cell = undecided.cells[cell];
+      }
+    }
+    return cells;
+  }
+
+ private:
+  Reach outer_;
+  SievePlan plan_;
+  Sieved sieved_;
+  std::unique_ptr<std::uint32_t[]> chosen_;  // NOLINT(modernize-avoid-c-arrays): it is not zeroed
+  const Kernels& kernels_;
+};
+
+bool worth_copying(std::size_t size, const Band& source) {
+  return static_cast<double>(size) <= kShareWorthCopying * static_cast<double>(source.size());
+}
+
+}  // namespace
+
+Region whole_region(const Cloud& cloud, std::size_t axis, const Cells& layer) {
   Region region;
   region.bound = -cloud.weight;
   region.box = Box::whole(axis, cloud.dimensions());
-  region.undecided = make_undecided(std::move(points), cloud.median, 0);
+  adopt(region, {&layer, layer.centres, {}, 0, cloud.median});
   double reach = cloud.rule.span(region.box.longest());
   for (std::size_t j = 0; j < cloud.dimensions(); ++j) {
     reach += std::max(cloud.high[j] - cloud.median[j], cloud.median[j] - cloud.low[j]);
@@ -122,36 +198,49 @@ Region whole_region(const Cloud& cloud, std::size_t axis, std::shared_ptr<const 
 }
 
 void narrow(Region& region, const Cloud& cloud, const Kernels& kernels) {
-  const Band& band = region.points();
-  const Reach outer = outer_reach(region, cloud);
-  const double longest = cloud.rule.span(region.box.longest());
-  const double shortest = cloud.rule.span(region.box.shortest());
-  const double margin = outer.half - longest / 2;
-  const double half_window = region.window.length() / 2;
-  const SievePlan plan{region.window.centre(), shortest / 2 - margin - half_window,
-                       outer.half + half_window};
-  // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would be zeroed first
-  const std::unique_ptr<std::uint32_t[]> chosen(new std::uint32_t[band.size()]);
-  Sieved sieved;
-  const auto shrinks = [&](const Band& points) {
-    sieved = kernels.sieve_points(points.view(), outer.projection, plan, chosen.get());
-    return static_cast<double>(sieved.undecided) <=
-           kShareWorthCopying * static_cast<double>(points.size());
-  };
-  if (!shrinks(region.undecided->sample) || !shrinks(band)) {
-    ++region.stalled;
+  const Undecided& undecided = *region.undecided;
+  Sieve sieve(region, cloud, kernels);
+  for (const Band* band : {&undecided.sample, undecided.points.get()}) {
+    sieve.run(*band);
+    if (!worth_copying(sieve.size(), *band)) {
+      ++region.stalled;
+      return;
+    }
+  }
+  adopt(
+      region,
+      {undecided.layer, std::make_shared<const Band>(region.points(), sieve.chosen(), sieve.size()),
+       region.coarse() ? sieve.cells(undecided) : PointList(), undecided.inside + sieve.inside()});
+}
+
+bool too_coarse(const Region& region) {
+  return dot(region.box.radius, region.undecided->core) < kSlackPerBlur * cell_blur(region);
+}
+
+void refine(Region& region, const Cloud& cloud, const Kernels& kernels) {
+  const Undecided& undecided = *region.undecided;
+  const Cells& finer = *undecided.layer->finer;
+  Sieve sieve(region, cloud, kernels);
+  sieve.run(region.points());
+  const PointList cells = sieve.cells(undecided);
+  const PointList& starts = undecided.layer->starts;
+  std::size_t size = 0;
+  for (const std::uint32_t cell : cells) {
+    size += starts[cell + 1] - starts[cell];
+  }
+  if (!worth_copying(size, *finer.centres)) {
+    adopt(region, {&finer, finer.centres});
     return;
   }
-  auto points = std::make_shared<const Band>(band, chosen.get(), sieved.undecided);
-  const double inside = region.undecided->inside + sieved.inside_weight;
-  Point pivot = region.undecided->pivot;
-  // Moving it widens the window, past where the points inside are known to be so.
-  if (inside == 0 && points->size() > 0) {
-    pivot = median_point(*points, std::min<std::size_t>(points->size() / 16 + 7, 255));
-    move_pivot(region, pivot);
+  PointList parts(size);
+  auto next = parts.begin();
+  for (const std::uint32_t cell : cells) {
+    const auto begin = std::exchange(next, next + (starts[cell + 1] - starts[cell]));
+    std::iota(begin, next, starts[cell]);
   }
-  region.undecided = make_undecided(std::move(points), pivot, inside);
-  region.stalled = 0;
+  auto points = std::make_shared<const Band>(*finer.centres, parts.data(), size);
+  adopt(region, {&finer, std::move(points), finer.finer ? std::move(parts) : PointList(),
+                 undecided.inside + sieve.inside()});
 }
 
 double keep_promising(const Region& region, double enough, const Cloud& cloud,
@@ -203,7 +292,7 @@ Slab central_slab(const Region& region, const SlabRule& rule, const Kernels& ker
             kInsideGrains};
   const Reach reach = reach_of({0, slab.normal, {}}, slab.pivot, slab.span, slab.grains,
                                region.points().dimensions());
-  const double half = reach.half - window_blur(region.window);
+  const double half = reach.half - window_blur(region.window) - cell_blur(region);
   // A point counts in the bins whose middles it covers.
   BinPlan plan = plan_bins(region, kInfinity);
   plan.start = (-half - region.window.low) * plan.scale + 0.5;

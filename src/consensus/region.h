@@ -7,22 +7,23 @@
 #include <memory>
 #include <vector>
 
-#include "consensus/cloud.h"
+#include "consensus/cells.h"
 #include "kernels/kernels.h"
 
 namespace trimreg {
 
-// The points whose side is open somewhere in a region. Regions share it until it can shrink.
+// The cells or points whose side is open somewhere in a region. Regions share it until it can
+// shrink.
 struct Undecided {
+  const Cells* layer = nullptr;
   std::shared_ptr<const Band> points;
-  Band sample;  // of many points, to foretell what a pass would find
+  PointList cells{};  // their positions in a coarse layer, unless they are all of it
+  double inside = 0;  // the weight of the others that are in every slab of the region
   Point pivot{};
-  Point spread{};     // a mean distance from the pivot, 0 only if every distance is
-  double inside = 0;  // the weight of the other points that are in every slab of the region
+  Point spread{};  // a mean distance from the pivot, 0 only if every distance is
+  Point core{};    // in a coarse layer, a median distance
+  Band sample{};   // of many points, to foretell what a pass would find
 };
-
-std::shared_ptr<const Undecided> make_undecided(std::shared_ptr<const Band> points,
-                                                const Point& pivot, double inside);
 
 struct Region {
   double bound = 0;  // minus the most weight that one of its slabs could hold
@@ -33,6 +34,7 @@ struct Region {
   int stalled = 0;       // splits since its points last became fewer
 
   [[nodiscard]] const Band& points() const { return *undecided->points; }
+  [[nodiscard]] bool coarse() const { return undecided->layer->finer != nullptr; }
   [[nodiscard]] std::size_t bytes() const {
     return sizeof(Region) + (undecided ? points().bytes() / 2 : 0);
   }
@@ -41,10 +43,16 @@ struct Region {
 };
 
 // All the slabs of one axis that hold a point.
-Region whole_region(const Cloud& cloud, std::size_t axis, std::shared_ptr<const Band> points);
+Region whole_region(const Cloud& cloud, std::size_t axis, const Cells& layer);
 
 // Drops the points that are inside or outside throughout, if there are enough to be worth a copy.
 void narrow(Region& region, const Cloud& cloud, const Kernels& kernels);
+
+// Whether a coarse region's cells blur its bound by much, beside the size of its box.
+bool too_coarse(const Region& region);
+
+// Narrows a coarse region, and replaces its cells by their parts.
+void refine(Region& region, const Cloud& cloud, const Kernels& kernels);
 
 // Appends the parts of the region where a slab could hold more than `enough`. Returns the most
 // that a slab could hold in the rest.

@@ -14,7 +14,9 @@ class PointIndex {
     while ((std::size_t{1} << bits_) < 2 * band.size()) {
       ++bits_;
     }
-    slots_.resize(std::size_t{1} << bits_);
+    memory_ = Buffer(std::size_t{1} << (bits_ - 1));
+    slots_ = memory_.as<std::uint32_t>();
+    std::fill_n(slots_, std::size_t{1} << bits_, 0);
   }
 
   // Enters every point, and calls repeat(i, first) for each that equals an earlier one.
@@ -30,8 +32,9 @@ class PointIndex {
   }
 
  private:
-  static constexpr std::size_t kChunk = 256;
-  using Hashes = std::array<std::uint64_t, kChunk>;
+  static constexpr std::size_t kChunk = 512;
+  static constexpr std::size_t kAhead = 32;  // slots are fetched this early
+  using Hashes = std::array<std::uint64_t, kChunk + kAhead>;
 
   static Hashes hash_chunk(const Band& points, std::size_t begin, std::size_t count) {
     Hashes hashes{};
@@ -50,15 +53,14 @@ class PointIndex {
 
   template <class Visit>
   void look_up(const Band& queries, bool enter, Visit found) {
-    const auto low_bits = static_cast<std::uint32_t>(slots_.size() - 1);
+    const auto low_bits = static_cast<std::uint32_t>((std::size_t{1} << bits_) - 1);
     for (std::size_t begin = 0; begin < queries.size(); begin += kChunk) {
       context_.checkpoint();
       const std::size_t count = std::min(kChunk, queries.size() - begin);
-      const Hashes hashes = hash_chunk(queries, begin, count);
+      const Hashes hashes =
+          hash_chunk(queries, begin, std::min(kChunk + kAhead, queries.size() - begin));
       for (std::size_t k = 0; k < count; ++k) {
-        __builtin_prefetch(&slots_[hashes[k] >> (64 - bits_)]);
-      }
-      for (std::size_t k = 0; k < count; ++k) {
+        __builtin_prefetch(&slots_[hashes[k + kAhead] >> (64 - bits_)]);
         const std::size_t i = begin + k;
         const std::uint32_t tag = static_cast<std::uint32_t>(hashes[k]) & ~low_bits;
         std::size_t at = hashes[k] >> (64 - bits_);
@@ -86,7 +88,8 @@ class PointIndex {
   const Band& band_;
   Context& context_;
   unsigned bits_ = 1;
-  PointList slots_;
+  Buffer memory_;
+  std::uint32_t* slots_ = nullptr;
 };
 
 }  // namespace

@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::size_t kFewPoints = 24;   // so few can be paired off at every step
 constexpr double kShortfallDecay = 0.6;  // a little faster than a split closes the gap
+constexpr double kSolidShare = 0.5;
 constexpr double kMostVertexTrials = 20;
 
 class SlabSpace {
@@ -30,7 +31,12 @@ class SlabSpace {
   double expand(Region region, Slab& best, std::vector<Region>& stack) const {
     const Kernels& kernels = engine_.kernels();
     double work = pass_work(region);
-    narrow(region, cloud_, kernels);
+    if (!needs_refining(region)) {
+      narrow(region, cloud_, kernels);
+    }
+    while (needs_refining(region)) {
+      refine(region, cloud_, kernels);
+    }
     work += pass_work(region);
     if (-region.bound - region.shortfall > best.count()) {
       const Slab slab = central_slab(region, wide_rule_, kernels);
@@ -42,7 +48,7 @@ class SlabSpace {
     const std::optional<std::size_t> slope = slope_to_split(region);
     const std::size_t first_part = stack.size();
     double rest = 0;
-    if (-region.bound <= enough(best) || settle(region, !slope, best)) {
+    if (-region.bound <= enough(best) || (!region.coarse() && settle(region, !slope, best))) {
       rest = std::min(-region.bound, enough(best));
     } else {
       region.box.radius[*slope] /= 2;
@@ -59,7 +65,9 @@ class SlabSpace {
     }
     std::stable_sort(stack.begin() + static_cast<std::ptrdiff_t>(first_part), stack.end(),
                      [](const Region& a, const Region& b) { return a.bound > b.bound; });
-    return work;
+    // Dives are as deep for a large cloud as for a small one, which keeps its copies few and warm.
+    constexpr double kLargeCloud = 5e4;
+    return work / std::max(1.0, static_cast<double>(cloud_.points->size()) / kLargeCloud);
   }
 
   [[nodiscard]] Progress progress(const Slab& best, double lower_bound) const {
@@ -79,6 +87,10 @@ class SlabSpace {
     constexpr double kOverhead = 2000;
     return kOverhead +
            2.0 * static_cast<double>(region.points().size() * region.points().dimensions());
+  }
+
+  [[nodiscard]] bool needs_refining(const Region& region) const {
+    return region.coarse() && (too_coarse(region) || !slope_to_split(region));
   }
 
   // The slope that moves the points most, unless all are down to rounding.
@@ -161,26 +173,39 @@ class SlabSpace {
   Engine& engine_;
 };
 
-std::vector<Region> whole_regions(const Cloud& cloud, Context& context) {
+// The layer that each axis starts from. Cells know nothing of shadows, so solid shapes do without.
+std::vector<std::shared_ptr<const Cells>> top_layers(const Cloud& cloud, Context& context) {
   const SlabRule& rule = cloud.rule;
-  const bool casts_shadows = cloud.lattice && rule.distance == Distance::kAxis && !rule.closed &&
-                             rule.width == std::floor(rule.width);
-  std::vector<Region> regions(cloud.dimensions());
-  context.for_each(
-      regions.size(), 30.0 * static_cast<double>(cloud.points->size()), [&](std::size_t axis) {
-        regions[axis] = whole_region(cloud, axis,
-                                     casts_shadows ? std::make_shared<const Band>(shadowed_copy(
-                                                         *cloud.points, axis, rule.width, context))
-                                                   : cloud.points);
-      });
-  return regions;
+  std::vector<std::shared_ptr<const Cells>> layers(cloud.dimensions());
+  if (cloud.lattice && rule.distance == Distance::kAxis && !rule.closed &&
+      rule.width == std::floor(rule.width)) {
+    context.for_each(
+        layers.size(), 30.0 * static_cast<double>(cloud.points->size()), [&](std::size_t axis) {
+          Band band = shadowed_copy(*cloud.points, axis, rule.width, context);
+          const double* weights = band.signed_weights();
+          const auto shadowed =
+              std::count_if(weights, weights + band.size(), [](double w) { return w < 0; });
+          if (static_cast<double>(shadowed) > kSolidShare * static_cast<double>(band.size())) {
+            layers[axis] = bare_points(std::make_shared<const Band>(std::move(band)));
+          }
+        });
+  }
+  if (std::find(layers.begin(), layers.end(), nullptr) != layers.end()) {
+    std::replace(layers.begin(), layers.end(), {}, stack_cells(cloud, context));
+  }
+  return layers;
 }
 
 }  // namespace
 
 Proof<Slab> search_slabs(const Cloud& cloud, Leeway leeway, const Slab& first, Engine& engine) {
+  const auto layers = top_layers(cloud, engine);
+  std::vector<Region> roots;
+  for (std::size_t axis = 0; axis < layers.size(); ++axis) {
+    roots.push_back(whole_region(cloud, axis, *layers[axis]));
+  }
   const SlabSpace space(cloud, leeway, engine);
-  return BranchAndBound<SlabSpace>(space, whole_regions(cloud, engine), first, engine).run();
+  return BranchAndBound<SlabSpace>(space, std::move(roots), first, engine).run();
 }
 
 }  // namespace trimreg

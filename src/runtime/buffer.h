@@ -14,6 +14,11 @@ class Buffer {
 
   double* data() { return data_; }
   [[nodiscard]] const double* data() const { return data_; }
+  // The same memory, for a buffer that is to hold integers only.
+  template <class Integer>
+  Integer* as() {
+    return reinterpret_cast<Integer*>(data_);
+  }
   double& operator[](std::size_t i) { return data_[i]; }
   double operator[](std::size_t i) const { return data_[i]; }
 

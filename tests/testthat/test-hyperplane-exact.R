@@ -177,3 +177,29 @@ test_that("the thread count changes nothing", {
   })
   expect_identical(fits[[1]], fits[[2]])
 })
+
+test_that("counting cells of a large cloud loses no slab", {
+  # Copies that are a hair apart multiply the best count, and are many enough to be put in cells.
+  set.seed(8)
+  for (d in rep(2:3, 6)) {
+    points <- matrix(rnorm(if (d == 2) 120 else 48), ncol = d)
+    copies <- points[rep(seq_len(nrow(points)), 600), ]
+    distance <- sample(c("axis", "orthogonal"), 1)
+    fit <- fit_hyperplane(copies + runif(length(copies), 0, 1e-9), 0.2, distance = distance,
+      control = trim_control(starts = 1)
+    )
+    expect_equal(fit$count, 600 * brute_force_slab(points, 0.2, distance))
+  }
+  # A turn moves every point to another cell.
+  for (d in rep(2:3, 3)) {
+    points <- noisy_plane(2e4, d)
+    turned <- points %*% qr.Q(qr(matrix(rnorm(d^2), d)))
+    counts <- sapply(list(points, turned), function(x) fit_hyperplane(x, 0.01, distance = "o")$count)
+    expect_equal(counts[1], counts[2])
+  }
+})
+
+test_that("the real scans give the counts that are known for them", {
+  scan <- read_real_data("pcl_table_mug_stereo.csv.gz")
+  expect_true(fit_hyperplane(scan, 0.0200001)$count %in% 124064:124065)
+})

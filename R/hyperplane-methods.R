@@ -159,7 +159,7 @@ print.trimreg_hyperplanes <- function(x, digits = max(3L, getOption("digits") - 
 print.summary.trimreg_hyperplane <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
   print(x$fit, digits = digits)
   cat("\nDistances of the points inside from the middle of the slab:\n")
-  print(x$residuals, digits = digits)
+  print(zapsmall(x$residuals, digits + 1L), digits = digits)
   invisible(x)
 }
 

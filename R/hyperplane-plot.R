@@ -139,8 +139,8 @@ draw_edge <- function(scene, settings) {
   xy <- cbind(scene$points[, along], slab_distances(fit, scene$points))
   reach <- if (fit$asked_width > 0) 3 * fit$width else max(abs(xy[, 2L]))
   frame <- list(
-    x = range(xy[, 1L]), y = c(-reach, reach), type = "n", xlab = colnames(scene$points)[along],
-    ylab = "distance from the middle of the slab"
+    x = range(xy[abs(xy[, 2L]) <= max(reach, min(abs(xy[, 2L]))), 1L]), y = c(-reach, reach),
+    type = "n", xlab = colnames(scene$points)[along], ylab = "distance from the middle of the slab"
   )
   do.call(graphics::plot.default, utils::modifyList(frame, settings))
   across <- graphics::par("usr")[c(1L, 2L, 2L, 1L)]

@@ -7,48 +7,53 @@
 namespace trimreg {
 namespace {
 
-// The table's cost does not grow with the points, so it wins where they are many and it is small.
-bool table_is_faster(const Cloud& cloud, double extra_width) {
-  constexpr double kCountsPerPoint = 100;
-  constexpr double kMostBytes = 1e8;
+// The table's cost is known beforehand and the search's is not. So the search goes first, for about
+// half the time that the table would take, unless the table costs no more than setting it up.
+double work_before_table(const Cloud& cloud, double extra_width, const ConsensusOptions& options) {
+  constexpr double kWorkPerCount = 5;
+  constexpr double kCountsPerPoint = 10;
+  constexpr double kMostBytes = 5e8;
+  if (options.algorithm == SlabAlgorithm::kBranch ||
+      (options.algorithm == SlabAlgorithm::kAuto && extra_width == 0)) {
+    return kInfinity;
+  }
   const TableSize size = table_size(cloud, extra_width);
-  return size.bytes < kMostBytes &&
-         size.counts < kCountsPerPoint * static_cast<double>(cloud.points->size());
+  if (options.algorithm == SlabAlgorithm::kRangeCount) {
+    options.check_table(size);
+    return 0;
+  }
+  if (!(size.bytes < kMostBytes)) {
+    return kInfinity;
+  }
+  return size.counts < kCountsPerPoint * static_cast<double>(cloud.points->size())
+             ? 0
+             : kWorkPerCount * size.counts;
 }
 
 // Only a slab that holds more than `to_beat` is placed.
 ConsensusFit fit_cloud(const Cloud& cloud, double to_beat, const ConsensusOptions& options,
                        Engine& engine) {
   const double extra_width = cloud.length(options.widest - options.rule.width);
+  const double most_work = work_before_table(cloud, extra_width, options);
+  Slab best = first_slab(cloud, options.starts, options.random, engine);
+  best.cost = std::min(best.cost, -to_beat);
 
   ConsensusFit fit;
-  if (options.algorithm == SlabAlgorithm::kRangeCount) {
-    options.check_table(table_size(cloud, extra_width));
-    fit.algorithm = SlabAlgorithm::kRangeCount;
-  } else if (options.algorithm == SlabAlgorithm::kAuto && extra_width > 0 &&
-             table_is_faster(cloud, extra_width)) {
-    fit.algorithm = SlabAlgorithm::kRangeCount;
-  }
-
-  Slab best;
-  if (fit.algorithm == SlabAlgorithm::kRangeCount) {
-    const RangeCount counted = count_ranges(cloud, extra_width, engine);
-    best = counted.slab;
-    fit.finished = counted.finished;
-    fit.upper_bound = counted.finished ? best.count() : cloud.weight;
-    if (!counted.finished) {
-      const Slab rival = first_slab(cloud, options.starts, options.random, engine);
-      best = rival.cost < best.cost ? rival : best;
-    }
-  } else {
-    Slab first = first_slab(cloud, options.starts, options.random, engine);
-    first.cost = std::min(first.cost, -to_beat);
+  fit.upper_bound = cloud.weight;
+  if (most_work > 0) {
     const Proof<Slab> proof =
-        search_slabs(cloud, {options.count_share, extra_width}, first, engine);
+        search_slabs(cloud, {options.count_share, extra_width}, best, most_work, engine);
     best = proof.best;
     fit.finished = proof.finished;
     fit.upper_bound = -proof.lower_bound;
     fit.regions = proof.nodes;
+  }
+  if (most_work == 0 || (!fit.finished && !engine.out_of_time())) {
+    const RangeCount counted = count_ranges(cloud, extra_width, engine);
+    best = counted.slab.cost < best.cost ? counted.slab : best;
+    fit.finished = counted.finished;
+    fit.upper_bound = counted.finished ? best.count() : fit.upper_bound;
+    fit.algorithm = SlabAlgorithm::kRangeCount;
   }
   fit.count = best.count();
   if (fit.count > to_beat) {

@@ -8,7 +8,8 @@
 namespace trimreg {
 namespace {
 
-constexpr double kScaleRatio = 0x1p30;
+constexpr double kScaleRatio = 0x1p33;  // past the range of exact arithmetic
+constexpr double kScaleRatioWithoutWidth = 0x1p100;
 constexpr double kRemoteWidths = 0x1p36;
 constexpr double kSwampingWidths = 0x1p46;
 
@@ -42,6 +43,19 @@ void take_out(Band& band, Predicate apart, std::vector<Band>& pending) {
   band = Band(band, kept.data(), kept.size());
 }
 
+// Where most points are huge, the median says nothing about the rest. Returns the distance from the
+// origin within which those lie, or 0 if rounding does not blur any that the slab could tell apart.
+double swamped_below(const Band& band, double width) {
+  const double size = spread_about(band, {}, Middle::kUpper);
+  const double limit = size / (width > 0 ? kScaleRatio : kScaleRatioWithoutWidth);
+  for (std::size_t i = 0; i < band.size() && size > kSwampingWidths * width; ++i) {
+    if (const double distance = distance_from(band, i, {}); distance > width && distance < limit) {
+      return limit;
+    }
+  }
+  return 0;
+}
+
 }  // namespace
 
 std::vector<Band> group_by_scale(Band band, double width) {
@@ -51,13 +65,9 @@ std::vector<Band> group_by_scale(Band band, double width) {
   while (!pending.empty()) {
     Band group = std::move(pending.back());
     pending.pop_back();
-    // Where most points are huge, the median says nothing about the rest.
-    const double size = spread_about(group, {}, Middle::kUpper);
-    if (width > 0 && size > kSwampingWidths * width) {
-      const auto tiny = [&](std::size_t i) {
-        return distance_from(group, i, {}) < size / kScaleRatio;
-      };
-      take_out(group, tiny, pending);
+    if (const double limit = swamped_below(group, width); limit > 0) {
+      take_out(
+          group, [&](std::size_t i) { return distance_from(group, i, {}) < limit; }, pending);
     }
     const Point median = median_point(group, kMedianSample);
     const double limit = std::max(kScaleRatio * spread_about(group, median), kRemoteWidths * width);

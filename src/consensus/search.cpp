@@ -12,9 +12,14 @@ namespace trimreg {
 namespace {
 
 constexpr std::size_t kFewPoints = 24;   // so few can be paired off at every step
-constexpr double kShortfallDecay = 0.6;  // a little faster than a split closes the gap
 constexpr double kSolidShare = 0.5;
 constexpr double kMostVertexTrials = 20;
+
+// Dives are as deep for a large cloud as for a small one, which keeps its copies few and warm.
+double work_unit(const Cloud& cloud) {
+  constexpr double kLargeCloud = 5e4;
+  return std::max(1.0, static_cast<double>(cloud.points->size()) / kLargeCloud);
+}
 
 class SlabSpace {
  public:
@@ -43,7 +48,7 @@ class SlabSpace {
       best = slab.cost < best.cost ? slab : best;
       region.shortfall = slab.cost - region.bound;
     }
-    region.shortfall *= kShortfallDecay;
+    region.shortfall *= shortfall_decay_;
 
     const std::optional<std::size_t> slope = slope_to_split(region);
     const std::size_t first_part = stack.size();
@@ -65,9 +70,7 @@ class SlabSpace {
     }
     std::stable_sort(stack.begin() + static_cast<std::ptrdiff_t>(first_part), stack.end(),
                      [](const Region& a, const Region& b) { return a.bound > b.bound; });
-    // Dives are as deep for a large cloud as for a small one, which keeps its copies few and warm.
-    constexpr double kLargeCloud = 5e4;
-    return work / std::max(1.0, static_cast<double>(cloud_.points->size()) / kLargeCloud);
+    return work / work_unit(cloud_);
   }
 
   [[nodiscard]] Progress progress(const Slab& best, double lower_bound) const {
@@ -131,8 +134,10 @@ class SlabSpace {
         return false;
       }
       region.stalled = 0;
-      if (!could_settle(band.thinned(2 * kFewPoints), region)) {
-        return false;
+      for (std::size_t size = 2 * kFewPoints; size < band.size(); size *= 8) {
+        if (!could_settle(band.thinned(size), region)) {
+          return false;
+        }
       }
     }
     const Point& pivot = region.undecided->pivot;
@@ -171,6 +176,8 @@ class SlabSpace {
   Leeway leeway_;
   SlabRule wide_rule_;
   Engine& engine_;
+  // A split of every slope halves the gap. The guess must fall faster.
+  double shortfall_decay_ = 0.8 * std::exp2(-1 / static_cast<double>(cloud_.dimensions() - 1));
 };
 
 // The layer that each axis starts from. Cells know nothing of shadows, so solid shapes do without.
@@ -198,14 +205,17 @@ std::vector<std::shared_ptr<const Cells>> top_layers(const Cloud& cloud, Context
 
 }  // namespace
 
-Proof<Slab> search_slabs(const Cloud& cloud, Leeway leeway, const Slab& first, Engine& engine) {
+Proof<Slab> search_slabs(const Cloud& cloud, Leeway leeway, const Slab& first, double most_work,
+                         Engine& engine) {
   const auto layers = top_layers(cloud, engine);
   std::vector<Region> roots;
   for (std::size_t axis = 0; axis < layers.size(); ++axis) {
     roots.push_back(whole_region(cloud, axis, *layers[axis]));
   }
   const SlabSpace space(cloud, leeway, engine);
-  return BranchAndBound<SlabSpace>(space, std::move(roots), first, engine).run();
+  DriverOptions options;
+  options.most_work = most_work / work_unit(cloud);
+  return BranchAndBound<SlabSpace>(space, std::move(roots), first, engine).run(options);
 }
 
 }  // namespace trimreg

@@ -14,7 +14,9 @@ struct Leeway {
 };
 
 // Branch and bound on the slopes of every axis. The proof's bound is for the cloud's own width.
-Proof<Slab> search_slabs(const Cloud& cloud, Leeway leeway, const Slab& first, Engine& engine);
+// It stops, unfinished, after about `most_work` multiplications.
+Proof<Slab> search_slabs(const Cloud& cloud, Leeway leeway, const Slab& first, double most_work,
+                         Engine& engine);
 
 }  // namespace trimreg
 

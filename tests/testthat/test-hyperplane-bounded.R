@@ -95,3 +95,12 @@ test_that("Ctrl-C stops either algorithm", {
     fit_hyperplane(matrix(runif(3e4), ncol = 3), 0.01, "width", 0.007, control = control)
   })
 })
+
+test_that("\"auto\" takes the table only where the search would be slower", {
+  set.seed(5)
+  noise <- matrix(runif(2e4, 0, 20), ncol = 2)
+  fit <- fit_hyperplane(noise, 1, "width", 1)
+  expect_identical(fit$algorithm, "range_count")
+  expect_gte(fit$count, fit_hyperplane(noise, 1)$count)
+  expect_identical(fit_hyperplane(digital_plane(), 1, "width", 0.25)$algorithm, "branch")
+})

@@ -185,21 +185,30 @@ test_that("counting cells of a large cloud loses no slab", {
     points <- matrix(rnorm(if (d == 2) 120 else 48), ncol = d)
     copies <- points[rep(seq_len(nrow(points)), 600), ]
     distance <- sample(c("axis", "orthogonal"), 1)
-    fit <- fit_hyperplane(copies + runif(length(copies), 0, 1e-9), 0.2, distance = distance,
-      control = trim_control(starts = 1)
-    )
+    copies <- copies + runif(length(copies), 0, 1e-9)
+    fit <- fit_hyperplane(copies, 0.2, distance = distance, control = trim_control(starts = 1))
     expect_equal(fit$count, 600 * brute_force_slab(points, 0.2, distance))
   }
   # A turn moves every point to another cell.
   for (d in rep(2:3, 3)) {
     points <- noisy_plane(2e4, d)
     turned <- points %*% qr.Q(qr(matrix(rnorm(d^2), d)))
-    counts <- sapply(list(points, turned), function(x) fit_hyperplane(x, 0.01, distance = "o")$count)
-    expect_equal(counts[1], counts[2])
+    fits <- lapply(list(points, turned), fit_hyperplane, width = 0.01, distance = "orthogonal")
+    expect_equal(fits[[1]]$count, fits[[2]]$count)
   }
 })
 
-test_that("the real scans give the counts that are known for them", {
-  scan <- read_real_data("pcl_table_mug_stereo.csv.gz")
-  expect_true(fit_hyperplane(scan, 0.0200001)$count %in% 124064:124065)
+test_that("a real scan holds more than RANSAC finds, however its axes are ordered", {
+  scan <- outside_data("pcl_table_mug_stereo.csv.gz")
+  fit <- fit_hyperplane(scan, 0.02, distance = "orthogonal")
+  expect_gte(fit$count, 124197) # the best of six runs of Open3D 0.16
+  expect_equal(recount(fit, scan, 0.02), fit$count)
+  expect_equal(fit_hyperplane(-scan[3:1], 0.02, distance = "orthogonal")$count, fit$count)
+})
+
+test_that("a tiny width keeps points at the origin and at the end of the exact range", {
+  points <- rbind(cbind(c(0:3, 2^31), c(0:3, 2^31)), cbind(-(1:4), 9))
+  for (width in c(0, 1e-15)) {
+    expect_equal(which(!is_outlier(fit_hyperplane(points, width, closed = TRUE))), 1:5)
+  }
 })

@@ -12,6 +12,9 @@
 #'   * `"branch"` searches boxes of coefficients, and suits many rows.
 #'   * `"subsets"` searches subsets of rows, and suits up to about 40 rows with
 #'     many coefficients. It takes at most 2000 distinct rows.
+#'
+#'   [fit_hyperplane()] takes `"branch"`, and `"range_count"` for its method
+#'   `"width"`.
 #' @param seed Whole number, or `NULL` to draw one from R's random stream, so
 #'   that [set.seed()] repeats the fit. A number leaves that stream alone.
 #' @param threads Whole number: the most threads to use. Results do not depend

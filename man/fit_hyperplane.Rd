@@ -74,8 +74,8 @@ depend on the number of points, so their time is linear in it.
 
 \code{"width"} can also use the hierarchical halfspace counts of Aiger et al.
 (\code{algorithm = "range_count"}), whose table has a size of order
-\code{(extent / eps)^d}. \code{"auto"} takes the table where it is small beside the
-number of points.
+\code{(extent / eps)^d}. \code{"auto"} lets the search run for about half the time that
+the table would take, and only then builds it.
 
 The first slab is the best of \code{starts} planes through random points. They are
 drawn with \code{seed}, or with a fixed seed if that is \code{NULL}, so a fit always
@@ -105,8 +105,10 @@ of 1/7, \code{fit$width} is larger than \code{width} by just that rounding.
 Points have 2 to 12 dimensions. The time of a proof grows steeply with them,
 and is longest where no slab stands out from the rest.
 
-A point that is more than 2^30 median distances from the median, and also
-more than 2^36 widths, is left out of the search and of its bound.
+Points that lie over 2^33 median distances from the rest, and also over 2^36
+widths, are searched apart from them, so that codes such as 1e300 do no harm.
+The guarantees and the bound then leave out slabs that hold points of both
+sets.
 
 \code{"range_count"} builds its table one slope at a time. It refuses one that
 could take more than 2 GB of memory in a thread, or has more than 1e11 counts.

@@ -28,7 +28,10 @@ the exact and approximate methods of \code{\link[=lts]{lts()}}, \code{\link[=lta
 \item \code{"branch"} searches boxes of coefficients, and suits many rows.
 \item \code{"subsets"} searches subsets of rows, and suits up to about 40 rows with
 many coefficients. It takes at most 2000 distinct rows.
-}}
+}
+
+\code{\link[=fit_hyperplane]{fit_hyperplane()}} takes \code{"branch"}, and \code{"range_count"} for its method
+\code{"width"}.}
 
 \item{seed}{Whole number, or \code{NULL} to draw one from R's random stream, so
 that \code{\link[=set.seed]{set.seed()}} repeats the fit. A number leaves that stream alone.}

@@ -11,7 +11,7 @@
 namespace trimreg {
 namespace {
 
-constexpr std::size_t kFewPoints = 24;   // so few can be paired off at every step
+constexpr std::size_t kFewPoints = 24;  // so few can be paired off at every step
 constexpr double kSolidShare = 0.5;
 constexpr double kMostVertexTrials = 20;
 

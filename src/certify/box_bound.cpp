@@ -277,8 +277,11 @@ bool BoxRows::too_few_rows() const {
 
 bool BoxRows::rank_in_doubt() const {
   Quadratic sum = cell_.spread;
-  add_terms(true, Terms::kSpreadOfNear, {0, criterion_ == Criterion::kLta ? 0 : box_.band.high},
-            sum);
+  // An optimum rests on its covered rows (LTS), those it passes through (LTA) or its farthest
+  // (LMS).
+  const Threshold resting{criterion_ == Criterion::kLms ? box_.band.low : -1,
+                          criterion_ == Criterion::kLta ? 0 : box_.band.high};
+  add_terms(true, Terms::kSpreadOfOpen, resting, sum);
   double trace = 0;
   for (std::size_t j = 0; j < order_; ++j) {
     trace += sum.curvature(j, j);

@@ -145,7 +145,8 @@ std::vector<BoxAudit> audit_boxes(const Frame& frame, double cutoff, Random rand
       for (std::size_t j = 0; j < point.size(); ++j) {
         const double anywhere = 2 * random.uniform() - 1;
         const double corner = std::copysign(1.0, anywhere);
-        point[j] += box.halves[j] * (k == 0 ? rows.lowest_along(j) : (k % 2 == 0 ? corner : anywhere));
+        point[j] +=
+            box.halves[j] * (k == 0 ? rows.lowest_along(j) : (k % 2 == 0 ? corner : anywhere));
       }
       point.back() = std::max(point.back(), box.highest_s() / 1024);
       audit.fits.push_back(frame.coefficients(point.data()));

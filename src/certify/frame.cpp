@@ -32,6 +32,22 @@ bool repeats_values(TableView table) {
   return false;
 }
 
+// Whitened in this order, a factor's levels get axes of their own. The directions in which the
+// cost is flat then run along the boxes' sides, and need no splitting.
+std::vector<std::size_t> sparsest_first(TableView table) {
+  const std::size_t rows = std::min(table.rows, Chunk::kRows);
+  std::vector<std::size_t> zeros(table.predictors);
+  std::vector<std::size_t> order(table.predictors);
+  for (std::size_t j = 0; j < table.predictors; ++j) {
+    zeros[j] = static_cast<std::size_t>(std::count(table.column(j), table.column(j) + rows, 0));
+    zeros[j] = 4 * zeros[j] > rows ? zeros[j] : 0;
+    order[j] = j;
+  }
+  std::stable_sort(order.begin(), order.end(),
+                   [&zeros](std::size_t a, std::size_t b) { return zeros[a] > zeros[b]; });
+  return order;
+}
+
 double row_size(TableView table, std::size_t row) {
   double size = 0;
   for (std::size_t j = 0; j <= table.predictors; ++j) {
@@ -79,7 +95,8 @@ Frame::Frame(const Goal& goal, const Incumbent& centre)
       centre_(centre),
       unit_(unit_for(goal, centre.cost)),
       slop_(centre.rounding / unit_ / 4),
-      has_ties_(repeats_values(goal.table())) {
+      has_ties_(repeats_values(goal.table())),
+      order_(sparsest_first(goal.table())) {
   Engine& engine = goal.engine();
   const TableView source = goal.table();
   const std::size_t n = source.rows;
@@ -87,11 +104,13 @@ Frame::Frame(const Goal& goal, const Incumbent& centre)
   Table tamed(n, p);
   for_each_chunk(n, 16 * p, engine, [&](const Chunk& chunk) {
     for (std::size_t j = 0; j <= p; ++j) {
-      std::copy_n(source.column(j) + chunk.begin, chunk.rows, tamed.column(j) + chunk.begin);
+      std::copy_n(source.column(j < p ? order_[j] : p) + chunk.begin, chunk.rows,
+                  tamed.column(j) + chunk.begin);
     }
     tame(tamed, chunk, engine);
   });
-  basis_ = whitening(tamed.view(), centre.coef, 2.5 * unit_, engine);
+  const Vector coef = in_order(centre.coef);
+  basis_ = whitening(tamed.view(), coef, 2.5 * unit_, engine);
 
   Cell cell{Cell::blank(n, p, source.weights != nullptr),
             goal.trimming().covered,
@@ -108,7 +127,7 @@ Frame::Frame(const Goal& goal, const Incumbent& centre)
       engine.kernels().subtract_fit(rows, nullptr, basis_.column(j), j + 1,
                                     cell.rows.column(j) + chunk.begin);
     }
-    const Buffer residuals = residuals_of(rows, centre.coef, engine);
+    const Buffer residuals = residuals_of(rows, coef, engine);
     std::transform(residuals.data(), residuals.data() + chunk.rows,
                    cell.rows.response() + chunk.begin, [this](double r) { return r / unit_; });
     tame(cell.rows, chunk, engine);
@@ -116,16 +135,26 @@ Frame::Frame(const Goal& goal, const Incumbent& centre)
   all_rows_ = std::make_shared<const Cell>(std::move(cell));
 }
 
+Vector Frame::in_order(const Vector& coef) const {
+  Vector ordered(coef.size());
+  std::transform(order_.begin(), order_.end(), ordered.begin(),
+                 [&coef](std::size_t j) { return coef[j]; });
+  return ordered;
+}
+
 Vector Frame::coefficients(const double* point) const {
   Vector coef = centre_.coef;
-  add_scaled(coef, unit_ / point[coef.size()], multiply(basis_, point).data());
+  const Vector step = multiply(basis_, point);
+  for (std::size_t j = 0; j < coef.size(); ++j) {
+    coef[order_[j]] += unit_ / point[coef.size()] * step[j];
+  }
   return coef;
 }
 
 bool Frame::suits(const Incumbent& fit) const {
   constexpr double kFarthest = 16;
-  Vector step = fit.coef;
-  add_scaled(step, -1, centre_.coef.data());
+  Vector step = in_order(fit.coef);
+  add_scaled(step, -1, in_order(centre_.coef).data());
   for (std::size_t j = step.size(); j-- > 0;) {  // the basis is upper triangular
     const double distance = step[j] / basis_(j, j);
     if (!(std::fabs(distance) <= kFarthest * unit_)) {

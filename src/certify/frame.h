@@ -42,11 +42,14 @@ class Frame {
   [[nodiscard]] bool suits(const Incumbent& fit) const;
 
  private:
+  [[nodiscard]] Vector in_order(const Vector& coef) const;
+
   const Goal& goal_;
   Incumbent centre_;
   double unit_;
   double slop_;
   bool has_ties_;
+  std::vector<std::size_t> order_;  // the predictor behind each row of the basis
   Matrix basis_;
   std::shared_ptr<const Cell> all_rows_;
 };

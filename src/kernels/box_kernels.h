@@ -38,7 +38,7 @@ enum class Terms {
   kBelowSizes,     // below min(|r|, t) - t
   kInsideSquares,  // r^2, on the inside rows
   kInsideSizes,    // |r|, on the inside rows that keep their sign
-  kSpreadOfNear,   // the change squared, on the rows whose near end is within band.high
+  kSpreadOfOpen,   // the change squared, on the open rows
 };
 
 struct EndSums {
@@ -59,7 +59,8 @@ struct BoxKernels {
   EndSums (*tally_within)(Intervals rows, double end, double limit);
   // Adds the rows' weighted parabolas to a quadratic. A residual's typical change at a corner of
   // the box is `spread` times its reach: the parabolas are closest there.
-  void (*add_terms)(Axes axes, Intervals rows, Terms terms, Threshold band, double spread, double* sums);
+  void (*add_terms)(Axes axes, Intervals rows, Terms terms, Threshold band, double spread,
+                    double* sums);
 };
 
 }  // namespace trimreg

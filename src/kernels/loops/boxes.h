@@ -138,7 +138,8 @@ inline Parabola parabola_of(Vec size, Vec reach, const Threshold& band, double s
   } else if constexpr (Kind == Terms::kInsideSizes) {
     return only_where((size + reach <= band.low) & (size > reach), {size, splat(1), Vec{}});
   } else {
-    return only_where(size - reach <= band.high, {Vec{}, Vec{}, splat(1)});
+    return only_where((size - reach <= band.high) & (size + reach > band.low),
+                      {Vec{}, Vec{}, splat(1)});
   }
 }
 
@@ -188,8 +189,8 @@ inline void box_add_terms(Axes axes, Intervals rows, Terms terms, Threshold band
       return add_terms_of<Terms::kInsideSquares>(axes, rows, band, spread, sums);
     case Terms::kInsideSizes:
       return add_terms_of<Terms::kInsideSizes>(axes, rows, band, spread, sums);
-    case Terms::kSpreadOfNear:
-      return add_terms_of<Terms::kSpreadOfNear>(axes, rows, band, spread, sums);
+    case Terms::kSpreadOfOpen:
+      return add_terms_of<Terms::kSpreadOfOpen>(axes, rows, band, spread, sums);
   }
 }
 

@@ -221,13 +221,15 @@ std::optional<std::size_t> BoxRows::widest_coordinate() const {
   constexpr double kLeastS = 1e-55;
   const TableView table = cell_.rows.view();
   // Each row has one vote, which it shares among the coordinates by their part in its reach.
+  // A row that hardly moves is open only because the threshold does, and has less say.
+  const double small_reach = (box_.band.high - box_.band.low) / 4;
   PerAxis<double> votes;
   std::fill_n(votes.data(), order_ + 1, 0);
   std::size_t voters = 0;
   for (std::size_t i = 0; i < rows_.rows && voters < kSampleRows; ++i) {
     if (is_open(i)) {
       ++voters;
-      const double share = 1 / rows_.reach[i];
+      const double share = 1 / std::max(rows_.reach[i], small_reach);
       for (std::size_t j = 0; j <= order_; ++j) {
         votes[j] += share * std::fabs(table.column(j)[i]);
       }
@@ -235,14 +237,16 @@ std::optional<std::size_t> BoxRows::widest_coordinate() const {
   }
   double farthest = 0;
   double total = 0;
+  double cast = 1e-100;
   for (std::size_t j = 0; j <= order_; ++j) {
     farthest = std::max(farthest, j < order_ ? std::fabs(box_.middle[j]) : 0);
     total += box_.halves[j];
+    cast += votes[j] * box_.halves[j];
   }
   const double floor = std::max(kNarrowest * farthest, frame_.slop() * box_.highest_s() / 16);
   const double floor_of_s = std::max(kNarrowest * box_.middle.back(), kLeastS);
   // The inside rows, and any that no voter resembles, need every coordinate to shrink in the end.
-  const double even_share = static_cast<double>(voters + 1) / total / 2;
+  const double even_share = cast / total / 2;
   std::optional<std::size_t> widest;
   double most = 0;
   for (std::size_t j = 0; j <= order_; ++j) {

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "certify/proof_rows.h"
 #include "linalg/decompositions.h"
 
 namespace trimreg {
@@ -154,13 +155,43 @@ double BoxRows::parabola_bound(double cutoff) {
   return margin >= 0 ? cutoff : from_frame(margin + target * goal.loss(box_.lowest_s()));
 }
 
-// The same with every row at its near end, which is better for huge boxes and is all there is to
-// LMS.
+// Rows with equal predictors move together, so only those within twice the largest residual of each
+// other can be covered at once. This is the most weight that each such group could give.
+double BoxRows::weight_of_best_windows(double largest) const {
+  const TableView table = cell_.rows.view();
+  const double* y = table.column(order_);
+  const double width = 2 * (largest + frame_.slop());
+  const auto weight = [&](std::size_t i) {
+    return std::fabs(rows_.centre[i]) - rows_.reach[i] <= box_.band.high ? table.weight(i) : 0;
+  };
+  double total = 0;
+  for (std::size_t i = 0; i < table.rows;) {
+    std::size_t first = i;
+    double window = 0;
+    double best = 0;
+    do {
+      for (window += weight(i); y[i] - y[first] > width; ++first) {
+        window -= weight(first);
+      }
+      best = std::max(best, window);
+      ++i;
+    } while (i < table.rows && y[i] >= y[i - 1] && equal_predictors(table, i - 1, i));
+    total += best;
+  }
+  return total;
+}
+
+// The parabolas' bound again, with every row at its near end, which is better for huge boxes and is
+// all there is to LMS.
 double BoxRows::interval_bound(double cutoff) {
   const Goal& goal = frame_.goal();
   Threshold& band = box_.band;
   const double needed = cell_.needed - goal.weight_slack();
   if (band.low >= band.high || kernels_.weight_within(rows_, kNearEnd, band.high) < needed) {
+    return cutoff;
+  }
+  if (frame_.has_groups() &&
+      weight_of_best_windows(goal.largest_size(cutoff / frame_.cost_unit())) < needed) {
     return cutoff;
   }
   const double guess = band.low + (std::min(box_.level, band.high) - band.low) / 3;
@@ -226,7 +257,8 @@ std::optional<std::size_t> BoxRows::widest_coordinate() const {
   PerAxis<double> votes;
   std::fill_n(votes.data(), order_ + 1, 0);
   std::size_t voters = 0;
-  for (std::size_t i = 0; i < rows_.rows && voters < kSampleRows; ++i) {
+  const std::size_t step = frame_.has_groups() ? rows_.rows / kSampleRows + 1 : 1;
+  for (std::size_t i = 0; i < rows_.rows && voters < kSampleRows; i += step) {
     if (is_open(i)) {
       ++voters;
       const double share = 1 / std::max(rows_.reach[i], small_reach);

@@ -64,6 +64,7 @@ class BoxRows {
   [[nodiscard]] Quadratic inside_cost() const;
   [[nodiscard]] double from_frame(double value) const;
   double parabola_bound(double cutoff);
+  [[nodiscard]] double weight_of_best_windows(double largest) const;
   double interval_bound(double cutoff);
   void add_terms(bool predictors, Terms terms, Threshold band, Quadratic& sum) const;
   [[nodiscard]] bool is_open(std::size_t row) const;

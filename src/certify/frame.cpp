@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "certify/proof_rows.h"
 #include "trimmed/subset_fit.h"
 
 namespace trimreg {
@@ -19,13 +20,16 @@ double unit_for(const Goal& goal, double cost) {
   return goal.typical_size(cost) * factor / std::max(share, 0.05);
 }
 
+// Whether a predictor repeats values in a sample of the rows.
 bool repeats_values(TableView table) {
+  const Table sample(table, sample_rows(table.rows, 64, Random(0)));
+  const std::size_t rows = sample.view().rows;
   for (std::size_t j = 0; j < table.predictors; ++j) {
-    Vector sample(table.column(j), table.column(j) + std::min<std::size_t>(table.rows, 64));
-    std::sort(sample.begin(), sample.end());
-    const auto distinct = std::unique(sample.begin(), sample.end()) - sample.begin();
+    Vector values(sample.view().column(j), sample.view().column(j) + rows);
+    std::sort(values.begin(), values.end());
+    const auto distinct = std::unique(values.begin(), values.end()) - values.begin();
     const bool constant = j == 0 && distinct == 1;
-    if (!constant && 4 * static_cast<std::size_t>(distinct) <= 3 * sample.size() + 4) {
+    if (!constant && 4 * static_cast<std::size_t>(distinct) <= 3 * rows + 4) {
       return true;
     }
   }
@@ -35,7 +39,7 @@ bool repeats_values(TableView table) {
 // Whitened in this order, a factor's levels get axes of their own. The directions in which the
 // cost is flat then run along the boxes' sides, and need no splitting.
 std::vector<std::size_t> sparsest_first(TableView table) {
-  const std::size_t rows = std::min(table.rows, Chunk::kRows);
+  const std::size_t rows = table.rows;
   std::vector<std::size_t> zeros(table.predictors);
   std::vector<std::size_t> order(table.predictors);
   for (std::size_t j = 0; j < table.predictors; ++j) {
@@ -132,6 +136,10 @@ Frame::Frame(const Goal& goal, const Incumbent& centre)
                    cell.rows.response() + chunk.begin, [this](double r) { return r / unit_; });
     tame(cell.rows, chunk, engine);
   });
+  for (std::size_t i = 1; i < std::min(n, Chunk::kRows) && goal.criterion() == Criterion::kLms;
+       ++i) {
+    has_groups_ = has_groups_ || equal_predictors(source, i - 1, i);
+  }
   all_rows_ = std::make_shared<const Cell>(std::move(cell));
 }
 

@@ -36,6 +36,8 @@ class Frame {
   [[nodiscard]] double slop() const { return slop_; }
   // Whether a predictor repeats values, so that many rows can lie in one subspace.
   [[nodiscard]] bool has_ties() const { return has_ties_; }
+  // Whether this is LMS, and rows with equal predictors follow each other.
+  [[nodiscard]] bool has_groups() const { return has_groups_; }
 
   [[nodiscard]] Vector coefficients(const double* point) const;
   // Whether a search about this centre is still a good way to prove that fit.
@@ -49,6 +51,7 @@ class Frame {
   double unit_;
   double slop_;
   bool has_ties_;
+  bool has_groups_ = false;
   std::vector<std::size_t> order_;  // the predictor behind each row of the basis
   Matrix basis_;
   std::shared_ptr<const Cell> all_rows_;

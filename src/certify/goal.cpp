@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "certify/distinct_rows.h"
+#include "certify/proof_rows.h"
 #include "kernels/selection.h"
 #include "linalg/decompositions.h"
 
@@ -27,7 +27,7 @@ Goal::Goal(const Problem& problem, Trimming trimming, Tolerance tolerance, Engin
       trimming_(trimming),
       tolerance_(tolerance),
       engine_(engine),
-      table_(distinct_rows(problem, engine)),
+      table_(proof_rows(problem, trimming.criterion, engine)),
       total_weight_(trimreg::total_weight(table())) {
   if (criterion() != Criterion::kLms && !has_whole_weights(table(), trimming.covered)) {
     least_share_ = weight_slack();

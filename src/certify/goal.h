@@ -26,7 +26,7 @@ class Goal {
  public:
   Goal(const Problem& problem, Trimming trimming, Tolerance tolerance, Engine& engine);
 
-  // The distinct rows in random order, with repeats as weights. Remote rows are here as they are.
+  // See proof_rows().
   [[nodiscard]] TableView table() const { return table_.view(); }
   [[nodiscard]] Trimming trimming() const { return trimming_; }
   [[nodiscard]] Criterion criterion() const { return trimming_.criterion; }

@@ -27,14 +27,13 @@ class Random {
         static_cast<std::int64_t>(uniform() * static_cast<double>(bound)));
   }
 
-  // Scrambles the bits, one to one.
+ private:
   static std::uint64_t mix(std::uint64_t z) {
     z = (z ^ (z >> 30U)) * 0xbf58476d1ce4e5b9U;
     z = (z ^ (z >> 27U)) * 0x94d049bb133111ebU;
     return z ^ (z >> 31U);
   }
 
- private:
   std::uint64_t state_ = 0;
 };
 

@@ -1,0 +1,29 @@
+#ifndef TRIMREG_TRIMMED_DISTINCT_ROWS_H
+#define TRIMREG_TRIMMED_DISTINCT_ROWS_H
+
+#include "trimmed/table.h"
+
+namespace trimreg {
+
+inline bool equal_rows(TableView table, std::size_t a, std::size_t b) {
+  for (std::size_t j = table.predictors + 1; j-- > 0;) {
+    if (table.column(j)[a] != table.column(j)[b]) {
+      return false;
+    }
+  }
+  return true;
+}
+
+struct Distinct {
+  RowList rows;    // where each first appears
+  Vector weights;  // of all its repeats
+};
+
+Distinct distinct_rows(TableView table, Engine& engine);
+
+// Those rows, with their weights unless all are 1.
+Table copy_distinct(TableView table, const Distinct& distinct, Engine& engine);
+
+}  // namespace trimreg
+
+#endif

@@ -33,7 +33,8 @@ open3d <- function(points, probability, runs = 5L) {
     stdout = TRUE, env = paste0("OMP_NUM_THREADS=", trim_control()$threads)
   )
   result <- read.table(text = lines, col.names = c("seconds", "count"))
-  list(seconds = median(result$seconds), count = paste(whole(range(result$count)), collapse = " to "))
+  counts <- paste(whole(range(result$count)), collapse = " to ")
+  list(seconds = median(result$seconds), count = counts)
 }
 
 scan_rows <- function(points, name) {

@@ -106,6 +106,16 @@ test_that("orthogonal counts do not change under rotation", {
   }
 })
 
+test_that("integer and real arithmetic agree on grids in 4 dimensions", {
+  for (seed in 1:100) {
+    set.seed(seed)
+    case <- random_grid_case(4)
+    whole <- do.call(fit_hyperplane, case)
+    case[c("points", "width")] <- list(case$points * pi, case$width * pi)
+    expect_equal(do.call(fit_hyperplane, case)$count, whole$count)
+  }
+})
+
 test_that("the paper's experiment finds the digital plane", {
   set.seed(4)
   points <- digital_plane()

@@ -51,31 +51,33 @@ scan_rows <- function(points, name) {
   )
 }
 
-# Seconds and megabytes of one fit in a new process: the least time of `runs`, and the first peak.
-cost <- function(points, method, runs) {
-  callr::r(args = list(points, method, runs, fit_scan), function(points, method, runs, fit_scan) {
+# The peak megabytes of one fit, in a new process whose malloc keeps no freed blocks to hide it in.
+peak_memory <- function(points, method) {
+  measure <- function(points, method, fit_scan) {
     megabytes <- function(field) {
       as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1024
     }
     fit_scan(points[1:10, ], method)
+    gc()
     writeLines("5", "/proc/self/clear_refs") # resets the peak
     before <- megabytes("VmRSS")
-    seconds <- function() system.time(fit_scan(points, method))[["elapsed"]]
-    first <- seconds()
-    peak <- megabytes("VmHWM") - before
-    c(min(first, replicate(runs - 1L, seconds())), peak)
-  })
+    fit_scan(points, method)
+    megabytes("VmHWM") - before
+  }
+  callr::r(measure, list(points, method, fit_scan), env = c(MALLOC_MMAP_THRESHOLD_ = "16384"))
 }
 
 growth_rows <- function(large, name) {
   small <- large[sort(sample.int(nrow(large), nrow(large) / 10)), ]
   do.call(rbind, lapply(c("exact", "count"), function(method) {
-    before <- cost(small, method, 3L)
-    after <- cost(large, method, 2L)
+    sets <- list(small, large)
+    calls <- lapply(sets, function(points) function() fit_scan(points, method))
+    seconds <- time_calls(calls, rounds = 3L)
+    memory <- vapply(sets, peak_memory, 0, method)
     data.frame(
-      points = name, n = whole(nrow(large)), method = method, ms = figure(1000 * after[1L]),
-      MB = figure(after[2L]), `time grew` = figure(after[1L] / before[1L], 2L),
-      `memory grew` = figure(after[2L] / before[2L], 2L), check.names = FALSE
+      points = name, n = whole(nrow(large)), method = method, ms = figure(1000 * seconds[2L]),
+      MB = figure(memory[2L]), `time grew` = figure(seconds[2L] / seconds[1L], 2L),
+      `memory grew` = figure(memory[2L] / memory[1L], 2L), check.names = FALSE
     )
   }))
 }

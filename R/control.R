@@ -12,6 +12,19 @@
 #'   * `"branch"` searches boxes of coefficients, and suits many rows.
 #'   * `"subsets"` searches subsets of rows, and suits up to about 40 rows with
 #'     many coefficients. It takes at most 2000 distinct rows.
+#'   * `"sweep"`, for `method = "exact"`, is the topological sweep of Mount et
+#'     al. Its time does not depend on luck: it grows as \eqn{n^2} for a line
+#'     with an intercept, by LTS or LMS, and as \eqn{n^{p+1}}{n^(p+1)} for LTS
+#'     with \eqn{p} coefficients. `"auto"` turns to it for a line when boxes
+#'     are slow.
+#'   * `"slabs"`, for `method = "approx"`, is their randomised approximation to
+#'     LTS or LTA. It needs an intercept, no precision weights and an `eps` of
+#'     at least 0.001. For a line its time is nearly linear in \eqn{n}. Its
+#'     bound is not proved, so the fit has it as `probable_bound`, and
+#'     `lower_bound` is `NA`.
+#'
+#'   These two refuse a model that they do not cover, and work that is
+#'   estimated at over three times `time_limit`.
 #'
 #'   [fit_hyperplane()] takes `"branch"`, and `"range_count"` for its method
 #'   `"width"`.
@@ -24,13 +37,19 @@
 #'   comes back, with a warning.
 #' @param progress `TRUE` or `FALSE`: whether to show a progress bar once a fit
 #'   has run for two seconds.
+#' @param failure Number from 1e-300 to 0.5: the largest chance that
+#'   `algorithm = "slabs"` misses its `1 + eps` promise.
+#' @references Mount, D. M., Netanyahu, N. S., Piatko, C. D., Silverman, R. and
+#'   Wu, A. Y. (2007) On the least trimmed squares estimator. Preprint.
 #' @return A list of class `"trim_control"`, for the `control` argument.
 #' @examples
 #' lts(stack.loss ~ ., stackloss, control = trim_control(starts = 2000, seed = 1))
+#' lts(dist ~ speed, cars, method = "exact", control = trim_control(algorithm = "sweep"))
+#' lta(dist ~ speed, cars, method = "approx", control = trim_control(algorithm = "slabs"))
 #' @export
 trim_control <- function(starts = 500, steps = 2, algorithm = "auto", seed = NULL,
                          threads = getOption("trimreg.threads", 2L), time_limit = 60,
-                         progress = interactive()) {
+                         progress = interactive(), failure = 1e-6) {
   control <- list(
     starts = check_whole(starts, "starts", 1L),
     steps = check_whole(steps, "steps", 0L, 1000L),
@@ -38,7 +57,8 @@ trim_control <- function(starts = 500, steps = 2, algorithm = "auto", seed = NUL
     seed = if (!is.null(seed)) check_whole(seed, "seed", -.Machine$integer.max),
     threads = check_whole(threads, "threads", 1L, 1024L),
     time_limit = check_number(time_limit, "time_limit", 0, Inf),
-    progress = check_flag(progress, "progress")
+    progress = check_flag(progress, "progress"),
+    failure = check_number(failure, "failure", 1e-300, 0.5)
   )
   class(control) <- "trim_control"
   control

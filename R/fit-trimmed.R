@@ -55,6 +55,7 @@ fit_trimmed <- function(design, request) {
   new_trimreg(design, used, core, final, list(
     raw = raw, h = as_count(core$h), objective = core$objective, lower_bound = core$lower_bound,
     optimal = core$optimal, relaxed = relaxed_part(core, request),
+    probable_bound = probable_part(core, request),
     criterion = request$criterion, method = request$method,
     reweight = request$reweight, weight_type = request$weight_type
   ))

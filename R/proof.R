@@ -1,7 +1,9 @@
 # What `method = "exact"` and `"approx"` ask of the core, and what they tell the user.
 
 method_algorithms <- list(
-  fast = "auto", exact = c("auto", "branch", "subsets"), approx = c("auto", "branch", "subsets")
+  fast = "auto",
+  exact = c("auto", "branch", "subsets", "sweep"),
+  approx = c("auto", "branch", "subsets", "slabs")
 )
 
 check_algorithm <- function(request) {
@@ -28,7 +30,7 @@ proof_plan <- function(request, rank, h) {
   }
   list(
     algorithm = request$control$algorithm, eps = if (request$method == "approx") request$eps else 0,
-    relaxed_h = relaxed_count(request, h) %or% 0
+    relaxed_h = relaxed_count(request, h) %or% 0, failure = request$control$failure
   )
 }
 
@@ -45,6 +47,12 @@ relaxed_part <- function(core, request) {
   if (!is.null(h)) list(h = as_count(h), objective = core$relaxed_objective)
 }
 
+probable_part <- function(core, request) {
+  if (!is.na(core$probable_bound)) {
+    list(value = core$probable_bound, failure = request$control$failure)
+  }
+}
+
 warn_if_unproved <- function(core, request) {
   if (core$ending == "proved") {
     return(invisible())
@@ -55,7 +63,7 @@ warn_if_unproved <- function(core, request) {
   )
   warning(
     cause, " The best fit found has the objective ", format(core$objective),
-    ", and none has less than ", format(core$lower_bound), ".",
+    if (!is.na(core$lower_bound)) c(", and none has less than ", format(core$lower_bound)), ".",
     call. = FALSE
   )
 }

@@ -25,11 +25,15 @@ Criterion as_criterion(const std::string& name) {
 }
 
 CertifyOptions as_certify_options(const Rcpp::List& proof) {
-  const std::map<std::string, Algorithm> algorithms{
-      {"auto", Algorithm::kAuto}, {"branch", Algorithm::kBranch}, {"subsets", Algorithm::kSubsets}};
+  const std::map<std::string, Algorithm> algorithms{{"auto", Algorithm::kAuto},
+                                                    {"branch", Algorithm::kBranch},
+                                                    {"subsets", Algorithm::kSubsets},
+                                                    {"sweep", Algorithm::kSweep},
+                                                    {"slabs", Algorithm::kSlabs}};
   CertifyOptions options;
   options.algorithm = algorithms.at(Rcpp::as<std::string>(proof["algorithm"]));
   options.tolerance = {Rcpp::as<double>(proof["eps"]), Rcpp::as<double>(proof["relaxed_h"])};
+  options.failure = Rcpp::as<double>(proof["failure"]);
   return options;
 }
 
@@ -49,6 +53,7 @@ FitOptions as_fit_options(const Rcpp::List& plan) {
   options.reweighting.covered = options.trimming.covered;
   if (SEXP proof = plan["proof"]; proof != R_NilValue) {
     options.proof = as_certify_options(proof);
+    options.proof->random = options.search.random;
   }
   options.reweighting.kind = as_reweighting(Rcpp::as<std::string>(plan["reweight"]));
   options.reweighting.t_quantile = [](double probability, double freedom) {
@@ -80,6 +85,7 @@ Rcpp::List cpp_fit_trimmed(const Rcpp::List& data, const Rcpp::Function& make_pl
       Named("kept_columns") = trimreg::as_positions(problem.kept_columns()),
       Named("centres") = problem.centres(), Named("raw") = trimreg::as_list(fit.raw),
       Named("objective") = fit.objective, Named("lower_bound") = fit.lower_bound.value_or(NA_REAL),
+      Named("probable_bound") = fit.probable_bound.value_or(NA_REAL),
       Named("optimal") = fit.optimal, Named("ending") = trimreg::name_of(fit.ending),
       Named("relaxed_objective") = fit.relaxed_objective, Named("raw_scale") = fit.raw_scale,
       Named("starts_used") = static_cast<double>(fit.starts_used),

@@ -16,12 +16,6 @@ constexpr double kRoundingUnits = 32 * std::numeric_limits<double>::epsilon();
 
 }  // namespace
 
-bool has_whole_weights(TableView table, double covered) {
-  const auto whole = [](double weight) { return weight == std::floor(weight); };
-  return whole(covered) && (table.weights == nullptr ||
-                            std::all_of(table.weights, table.weights + table.rows, whole));
-}
-
 Goal::Goal(const Problem& problem, Trimming trimming, Tolerance tolerance, Engine& engine)
     : problem_(problem),
       trimming_(trimming),

@@ -28,6 +28,8 @@ class Goal {
 
   // See proof_rows().
   [[nodiscard]] TableView table() const { return table_.view(); }
+  [[nodiscard]] const Problem& problem() const { return problem_; }
+  [[nodiscard]] Tolerance tolerance() const { return tolerance_; }
   [[nodiscard]] Trimming trimming() const { return trimming_; }
   [[nodiscard]] Criterion criterion() const { return trimming_.criterion; }
   [[nodiscard]] double weight(std::size_t row) const { return table().weight(row); }
@@ -79,9 +81,6 @@ class Goal {
   double least_share_ = 1;  // of a row's weight, that the last covered row can have
   mutable std::atomic<double> abandoned_{kInfinity};
 };
-
-// Whether every weight is a whole number.
-bool has_whole_weights(TableView table, double covered);
 
 }  // namespace trimreg
 

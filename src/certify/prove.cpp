@@ -141,29 +141,38 @@ class Race {
 
 }  // namespace
 
-Certificate prove(const Problem& problem, Trimming trimming, const Vector& first,
-                  const ProofOptions& options, Engine& engine) {
-  engine.report({"Proving", 0});
-  const Goal goal(problem, trimming, options.tolerance, engine);
+Incumbent first_incumbent(const Goal& goal, const Vector& first) {
   Incumbent start;
   if (!goal.offer(first, start)) {
     goal.offer(Vector(first.size()), start);
   }
-  Proof<Incumbent> proof = Race(goal, options, std::move(start)).run();
+  return start;
+}
+
+Certificate conclude(const Goal& goal, const Vector& first, Proof<Incumbent> proof) {
+  const Trimming trimming = goal.trimming();
+  Engine& engine = goal.engine();
   Incumbent& best = proof.best;
   if (best.coef != first) {
-    goal.offer(settle(problem.table(), trimming, {best.coef}, engine).coef, best);
+    goal.offer(settle(goal.problem().table(), trimming, {best.coef}, engine).coef, best);
   }
 
   Certificate certificate;
   certificate.best = {best.coef, trimmed_cost(goal.table(), trimming, best.coef, engine)};
   certificate.lower_bound = std::clamp(proof.lower_bound, 0.0, certificate.best.cost);
   certificate.optimal = goal.meets(certificate.lower_bound, certificate.best.cost, best.rounding);
-  if (!goal.meets(proof.lower_bound * (1 + options.tolerance.residual), best.cost, best.rounding)) {
+  if (!goal.meets(proof.lower_bound * (1 + goal.tolerance().residual), best.cost, best.rounding)) {
     certificate.ending = proof.finished ? Ending::kBlurred : Ending::kStopped;
   }
   certificate.nodes = static_cast<double>(proof.nodes);
   return certificate;
+}
+
+Certificate prove(const Problem& problem, Trimming trimming, const Vector& first,
+                  const ProofOptions& options, Engine& engine) {
+  engine.report({"Proving", 0});
+  const Goal goal(problem, trimming, options.tolerance, engine);
+  return conclude(goal, first, Race(goal, options, first_incumbent(goal, first)).run());
 }
 
 }  // namespace trimreg

@@ -2,6 +2,7 @@
 #define TRIMREG_CERTIFY_PROVE_H
 
 #include "certify/goal.h"
+#include "search/branch_and_bound.h"
 
 namespace trimreg {
 
@@ -25,7 +26,12 @@ struct Certificate {
   bool optimal = false;
   Ending ending = Ending::kProved;
   double nodes = 0;
+  bool proved = true;  // if not, the bound holds only with high probability
 };
+
+// The first and last steps of any search for the goal.
+Incumbent first_incumbent(const Goal& goal, const Vector& first);
+Certificate conclude(const Goal& goal, const Vector& first, Proof<Incumbent> proof);
 
 // Improves on `first` until it is proved to be within the tolerance of the optimum.
 Certificate prove(const Problem& problem, Trimming trimming, const Vector& first,

@@ -79,6 +79,9 @@ TrimmedFit fit_trimmed(const Problem& problem, const FitOptions& options, Engine
   const TableView table = problem.table();
   const Trimming trimming = options.trimming;
   const double unit = problem.residual_unit();
+  if (options.proof) {
+    check_feasible(problem, trimming, *options.proof, engine);
+  }
   const SearchResult search = fast_search(table, trimming, options.search, engine);
   RawFit raw(problem, options, search, engine);
 
@@ -91,13 +94,15 @@ TrimmedFit fit_trimmed(const Problem& problem, const FitOptions& options, Engine
     }
     fit.optimal = certificate.optimal;
     fit.ending = certificate.ending;
-    fit.lower_bound = trimming.rescaled(std::min(certificate.lower_bound, raw.best().cost), unit);
+    (certificate.proved ? fit.lower_bound : fit.probable_bound) =
+        trimming.rescaled(std::min(certificate.lower_bound, raw.best().cost), unit);
   }
   const RawScale raw_scale = raw.scale();
   if (raw_scale.scale == 0) {
     fit.optimal = true;
     fit.ending = Ending::kProved;
     fit.lower_bound = 0;
+    fit.probable_bound.reset();
   } else {
     fit.objective = trimming.rescaled(raw.best().cost, unit);
     if (fit.optimal && !fit.lower_bound) {

@@ -22,6 +22,7 @@ struct TrimmedFit {
   UserFit raw;
   double objective = 0;
   std::optional<double> lower_bound;
+  std::optional<double> probable_bound;  // in its place, where that is all the search gives
   bool optimal = false;
   Ending ending = Ending::kProved;  // of the proof, if one was asked for
   double relaxed_objective = 0;     // on the tolerance's reduced coverage, if it has one

@@ -51,6 +51,7 @@ class Context {
   void report(Progress progress);
 
   [[nodiscard]] bool out_of_time() const;
+  [[nodiscard]] const ContextOptions& options() const { return options_; }
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -59,6 +59,12 @@ double total_weight(TableView table) {
                                   : static_cast<double>(table.rows);
 }
 
+bool has_whole_weights(TableView table, double covered) {
+  const auto whole = [](double weight) { return weight == std::floor(weight); };
+  return whole(covered) && (table.weights == nullptr ||
+                            std::all_of(table.weights, table.weights + table.rows, whole));
+}
+
 RowList sample_by_weight(const double* weights, std::size_t rows, std::size_t count,
                          Random random) {
   constexpr double kLargestProduct = 0x1p53;

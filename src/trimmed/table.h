@@ -41,6 +41,9 @@ class Table {
 // The number of rows, each counted by its case weight.
 double total_weight(TableView table);
 
+// Whether every weight is a whole number.
+bool has_whole_weights(TableView table, double covered);
+
 // Like sample_rows(), from the rows as if each were repeated by its weight, so a heavy row may
 // come several times. Null weights are all 1.
 RowList sample_by_weight(const double* weights, std::size_t rows, std::size_t count, Random random);

@@ -97,6 +97,8 @@
 #'       `NA`.}
 #'     \item{`optimal`}{`TRUE` only if that bound meets the objective, to a
 #'       relative 1e-9 or to rounding.}
+#'     \item{`probable_bound`}{with `algorithm = "slabs"`, a list of a bound's
+#'       `value` and the largest chance of its `failure`. It is not proved.}
 #'     \item{`relaxed`}{with `eps_quantile`, a list of the reduced `h` and the
 #'       raw fit's `objective` at that count.}
 #'   }

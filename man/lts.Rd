@@ -107,6 +107,8 @@ A list of class \code{"trimreg"}. Read it with \link[=coef.trimreg]{coef()},
 \code{NA}.}
 \item{\code{optimal}}{\code{TRUE} only if that bound meets the objective, to a
 relative 1e-9 or to rounding.}
+\item{\code{probable_bound}}{with \code{algorithm = "slabs"}, a list of a bound's
+\code{value} and the largest chance of its \code{failure}. It is not proved.}
 \item{\code{relaxed}}{with \code{eps_quantile}, a list of the reduced \code{h} and the
 raw fit's \code{objective} at that count.}
 }

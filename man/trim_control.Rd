@@ -11,7 +11,8 @@ trim_control(
   seed = NULL,
   threads = getOption("trimreg.threads", 2L),
   time_limit = 60,
-  progress = interactive()
+  progress = interactive(),
+  failure = 1e-06
 )
 }
 \arguments{
@@ -28,7 +29,20 @@ the exact and approximate methods of \code{\link[=lts]{lts()}}, \code{\link[=lta
 \item \code{"branch"} searches boxes of coefficients, and suits many rows.
 \item \code{"subsets"} searches subsets of rows, and suits up to about 40 rows with
 many coefficients. It takes at most 2000 distinct rows.
+\item \code{"sweep"}, for \code{method = "exact"}, is the topological sweep of Mount et
+al. Its time does not depend on luck: it grows as \eqn{n^2} for a line
+with an intercept, by LTS or LMS, and as \eqn{n^{p+1}}{n^(p+1)} for LTS
+with \eqn{p} coefficients. \code{"auto"} turns to it for a line when boxes
+are slow.
+\item \code{"slabs"}, for \code{method = "approx"}, is their randomised approximation to
+LTS or LTA. It needs an intercept, no precision weights and an \code{eps} of
+at least 0.001. For a line its time is nearly linear in \eqn{n}. Its
+bound is not proved, so the fit has it as \code{probable_bound}, and
+\code{lower_bound} is \code{NA}.
 }
+
+These two refuse a model that they do not cover, and work that is
+estimated at over three times \code{time_limit}.
 
 \code{\link[=fit_hyperplane]{fit_hyperplane()}} takes \code{"branch"}, and \code{"range_count"} for its method
 \code{"width"}.}
@@ -45,6 +59,9 @@ comes back, with a warning.}
 
 \item{progress}{\code{TRUE} or \code{FALSE}: whether to show a progress bar once a fit
 has run for two seconds.}
+
+\item{failure}{Number from 1e-300 to 0.5: the largest chance that
+\code{algorithm = "slabs"} misses its \code{1 + eps} promise.}
 }
 \value{
 A list of class \code{"trim_control"}, for the \code{control} argument.
@@ -54,4 +71,10 @@ Settings that change how hard a fit is searched for, not what it means.
 }
 \examples{
 lts(stack.loss ~ ., stackloss, control = trim_control(starts = 2000, seed = 1))
+lts(dist ~ speed, cars, method = "exact", control = trim_control(algorithm = "sweep"))
+lta(dist ~ speed, cars, method = "approx", control = trim_control(algorithm = "slabs"))
+}
+\references{
+Mount, D. M., Netanyahu, N. S., Piatko, C. D., Silverman, R. and
+Wu, A. Y. (2007) On the least trimmed squares estimator. Preprint.
 }

@@ -46,3 +46,45 @@ known_optimum <- function(problem, h, criterion, weights = NULL) {
   }
   least_cost(x, problem$y[near], h, criterion, (weights %or% rep(1, length(near)))[near])
 }
+
+exact_fit <- function(problem, criterion, h, control, ...) {
+  trim_fit(problem$x, problem$y, criterion,
+    h = h, method = "exact", reweight = "none", control = control, ...
+  )
+}
+
+# NULL if the fit is the proved optimum, else what went wrong.
+fault_in <- function(fit, optimum, label) {
+  slack <- 1e-6 * optimum + 1e-12
+  if (!fit$optimal || abs(fit$objective - optimum) > slack || fit$lower_bound > optimum + slack) {
+    paste(label, "gave", fit$objective, "with the bound", fit$lower_bound, "for", optimum)
+  }
+}
+
+# One random small problem, by default with each branch and bound from a poor first fit, and with
+# "auto" from the fast one.
+faults_on_problem <- function(seed, criterion, weigh = function(n) NULL,
+                              controls = list(
+                                poor_start("branch"), poor_start("subsets"), trim_control()
+                              ),
+                              kinds = problem_kinds, p = if (criterion == "lts") 1:4 else 1:3) {
+  set.seed(seed)
+  kind <- kinds[seed %% length(kinds) + 1]
+  p <- p[sample(length(p), 1)]
+  n <- p + 3 + sample(if (criterion == "lts" && is.null(weigh(1))) 7 - p else 5 - p, 1)
+  problem <- hard_problem(kind, n, p)
+  near <- abs(problem$y) < 1e30
+  weights <- weigh(n)
+  if (!is.null(weights)) {
+    weights[!near] <- 1
+  }
+  h <- p + sample(sum(near) - p, 1)
+  h <- if (is.null(weights)) h else min(h + runif(1, 1, 3), sum(weights[near]))
+  optimum <- known_optimum(problem, h, criterion, weights)
+  unlist(lapply(controls, function(control) {
+    fit <- exact_fit(problem, criterion, h, control, weights = weights, weight_type = "case")
+    fault_in(fit, optimum, paste("seed", seed, kind, control$algorithm))
+  }))
+}
+
+trials <- function(count) seq_len(if (Sys.getenv("NOT_CRAN") == "true") count else count / 20)

@@ -84,12 +84,17 @@ Certificate certify_by_slabs(const Goal& goal, const SlabOptions& options, const
 // take, so the two together keep the sweep's worst case.
 Certificate certify_by_either(const Problem& problem, Trimming trimming, const Vector& first,
                               ProofOptions options, Engine& engine) {
-  constexpr double kWorkPerSecond = 1e9;
+  constexpr double kWorkPerSecond = 4e9;
+  constexpr double kBriefSeconds = 5e-3;
   const std::optional<SweepPlan> plan = plan_line_sweep(problem, trimming);
   if (!plan || shared_seconds(plan->seconds, engine) > engine.options().time_limit / 3) {
     return prove(problem, trimming, first, options, engine);
   }
-  options.most_work = plan->seconds * kWorkPerSecond / 3;
+  // Where few rows are covered, boxes have many rival lines to rule out.
+  if (plan->seconds < kBriefSeconds && 8 * trimming.covered <= total_weight(problem.table())) {
+    return certify_by_sweep(Goal(problem, trimming, options.tolerance, engine), *plan, first);
+  }
+  options.most_work = plan->seconds * kWorkPerSecond;
   Certificate branched = prove(problem, trimming, first, options, engine);
   if (branched.ending == Ending::kProved || engine.out_of_time()) {
     return branched;

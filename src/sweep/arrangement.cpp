@@ -13,6 +13,32 @@ double rounded_ratio(const Dyadic& a, const Dyadic& b) {
   return std::fabs(value) < 0x1p1022 ? value : std::numeric_limits<double>::quiet_NaN();
 }
 
+__extension__ using Wide = unsigned __int128;
+
+// The values in units of the lowest bit that any can have; empty if those would be too long.
+std::vector<Wide> as_whole_numbers(const Vector& values) {
+  constexpr int kMostBits = 84;
+  constexpr int kLargestExponent = 400;
+  int highest = -kLargestExponent;
+  int lowest = kLargestExponent;
+  for (const double value : values) {
+    if (std::isnan(value)) {
+      return {};
+    }
+    highest = value != 0 ? std::max(highest, std::ilogb(value)) : highest;
+    lowest = value != 0 ? std::min(lowest, std::ilogb(value) - 52) : lowest;
+  }
+  if (highest - lowest >= kMostBits || highest > kLargestExponent || lowest < -kLargestExponent) {
+    return {};
+  }
+  std::vector<Wide> numbers;
+  for (const double value : values) {
+    const auto size = static_cast<Wide>(std::ldexp(std::fabs(value), -lowest));
+    numbers.push_back(value < 0 ? -size : size);
+  }
+  return numbers;
+}
+
 }  // namespace
 
 Arrangement::Arrangement(std::vector<ExactLine> lines, bool plain)
@@ -34,6 +60,23 @@ Arrangement::Arrangement(std::vector<ExactLine> lines, bool plain)
   for (std::size_t i = 1; i < rounded_.size(); ++i) {
     rounded_[i].rank = rounded_[i - 1].rank + by_slope(rounded_[i], rounded_[i - 1]);
   }
+  if (plain) {
+    find_whole_numbers();
+  }
+}
+
+void Arrangement::find_whole_numbers() {
+  Vector slopes;
+  Vector offsets;
+  for (const Rounded& line : rounded_) {
+    slopes.push_back(line.slope);
+    offsets.push_back(line.offset);
+  }
+  const std::vector<Wide> whole_slopes = as_whole_numbers(slopes);
+  const std::vector<Wide> whole_offsets = as_whole_numbers(offsets);
+  for (std::size_t i = 0; i < std::min(whole_slopes.size(), whole_offsets.size()); ++i) {
+    whole_.push_back({whole_slopes[i], whole_offsets[i]});
+  }
 }
 
 Dyadic Arrangement::difference(const ExactLine& a, const ExactLine& b,
@@ -51,6 +94,16 @@ int Arrangement::compare_parts(const Rounded& a, const Rounded& b, double Rounde
 }
 
 int Arrangement::compare_places(const Vertex& a, const Vertex& b) const {
+  // Rounded data is full of ties. Doubles could not tell these vertices apart, so the two products
+  // agree in their leading 46 bits of at most 170, and their difference fits in 128.
+  if (!whole_.empty()) {
+    const auto product = [this](const Vertex& rising, const Vertex& running) {
+      return (whole_[rising.shallow].offset - whole_[rising.steep].offset) *
+             (whole_[running.steep].slope - whole_[running.shallow].slope);
+    };
+    const Wide excess = product(a, b) - product(b, a);
+    return excess >> 127U != 0 ? -1 : static_cast<int>(excess != 0);
+  }
   const auto rise = [this](const Vertex& v) {
     return difference(exact(v.shallow), exact(v.steep), &ExactLine::offset);
   };

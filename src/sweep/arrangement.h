@@ -78,6 +78,13 @@ class Arrangement {
     LineIndex source = 0;  // in `exact_`
   };
 
+  // Modulo 2^128, in units of the lowest bit that any slope, or any offset, has.
+  struct Whole {
+    __extension__ unsigned __int128 slope = 0;
+    __extension__ unsigned __int128 offset = 0;
+  };
+
+  void find_whole_numbers();
   static double error_of(double a, double b) {
     return kRounding * (std::fabs(a) + std::fabs(b)) + kUnderflow;
   }
@@ -94,6 +101,7 @@ class Arrangement {
 
   std::vector<ExactLine> exact_;
   std::vector<Rounded> rounded_;
+  std::vector<Whole> whole_;  // empty unless the lines are plain and have few enough bits
   bool plain_;
 };
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "sweep/moments.h"
+#include "sweep/gap_sums.h"
 #include "sweep/searches.h"
 #include "sweep/topological_sweep.h"
 
@@ -48,46 +48,49 @@ std::vector<Vertex> strip_ends(const Arrangement& lines) {
   return ends;
 }
 
-// Least squares on each h consecutive levels, as the difference of the sums above two gaps. A sum
-// is always made from the one above it and one row, so it has at most n terms and cannot drift.
+// Least squares on each h consecutive levels, as the difference of the sums above two gaps.
 class Windows {
  public:
-  Windows(const Arrangement& lines, const Moments& moments, LineIndex covered, Leader& leader)
-      : lines_(lines),
+  Windows(const Arrangement& lines, const SweepOptions& options, const Moments& moments,
+          Leader& leader)
+      : size_(lines.size()),
+        covered_(options.reach),
         moments_(moments),
-        covered_(covered),
         leader_(leader),
         judge_(moments, leader),
-        sums_(moments.width(), lines.size() + 1) {}
+        sweep_(lines, options),
+        sums_(moments, lines, sweep_, each_row_once(moments.rounded().cols()), {}) {}
 
-  bool run(SweepOptions options, Context& context) {
-    options.reach = covered_;
-    TopologicalSweep sweep(lines_, options);
-    const auto renew = [&](LineIndex gap) {
-      moments_.add(sums_.column(gap - 1), 1, lines_.label(sweep.line_at(gap - 1)),
-                   sums_.column(gap));
+  bool run(Context& context) {
+    for (LineIndex top = 0; top + covered_ <= size_; ++top) {
+      offer(top);
+    }
+    return sweep_.run(context, [&](LineIndex gap, const Vertex& /*passed*/) {
+      sums_.renew(gap);
       if (gap >= covered_) {
         offer(gap - covered_);
       }
-    };
-    for (LineIndex gap = 1; gap <= lines_.size(); ++gap) {
-      renew(gap);
-    }
-    return sweep.run(context, [&](LineIndex gap, const Vertex& /*passed*/) {
-      renew(gap);
-      if (gap + covered_ <= lines_.size()) {
+      if (gap + covered_ <= size_) {
         offer(gap);
       }
     });
   }
 
  private:
-  // The judge's first test, written out for two predictors.
+  static std::vector<SignedRow> each_row_once(std::size_t rows) {
+    std::vector<SignedRow> steps(rows);
+    for (std::size_t row = 0; row < rows; ++row) {
+      steps[row].row = row;
+    }
+    return steps;
+  }
+
+  // This starts with SetJudge::rules_out(), written out for two predictors.
   void offer(LineIndex top) {
-    const double* high = sums_.column(top + covered_);
-    const double* low = sums_.column(top);
+    const double* high = sums_.rounded(top + covered_);
+    const double* low = sums_.rounded(top);
     const auto sum = [&](std::size_t j, std::size_t k) {
-      const std::size_t at = Moments::kRounded + packed_index(j, k);
+      const std::size_t at = Moments::kProducts + packed_index(j, k);
       return j == k ? high[at] - low[at] - moments_.margins()[j] : high[at] - low[at];
     };
     const double pivot = sum(0, 0);
@@ -95,17 +98,19 @@ class Windows {
     const double xy = pivot * sum(2, 1) - sum(1, 0) * sum(2, 0);
     const double yy = pivot * (sum(2, 2) - leader_.cutoff()) - sum(2, 0) * sum(2, 0);
     if (!(pivot > 0 && xx > 0 && xx * yy > xy * xy)) {
-      const std::array<SetJudge::Term, 2> terms{{{high, 1}, {low, -1}}};
-      judge_.offer_closely(terms.data(), terms.size());
+      const std::array<SetJudge::Term, 2> terms{
+          {{sums_.digits(top + covered_), 1}, {sums_.digits(top), -1}}};
+      judge_.offer(terms.data(), terms.size());
     }
   }
 
-  const Arrangement& lines_;
-  const Moments& moments_;
+  LineIndex size_;
   LineIndex covered_;
+  const Moments& moments_;
   Leader& leader_;
   SetJudge judge_;
-  Matrix sums_;
+  TopologicalSweep sweep_;
+  GapSums sums_;
 };
 
 // The thinnest slab that holds h rows has two of them on one side and one on the other: it is a
@@ -117,9 +122,8 @@ class Segments {
     update_longest();
   }
 
-  bool run(SweepOptions options) {
-    const auto reach = static_cast<LineIndex>(job_.trimming.covered) - 1;
-    options.reach = reach;
+  bool run(const SweepOptions& options) {
+    const LineIndex reach = options.reach;
     TopologicalSweep sweep(lines_, options);
     return sweep.run(job_.engine, [&](LineIndex gap, const Vertex& passed) {
       if (gap - 1 + reach < lines_.size()) {
@@ -201,8 +205,8 @@ bool sweep_line_fits(SweepJob& job, std::size_t slope) {
       if (done + k > 0) {
         options.after = ends[done + k - 1];
       }
-      const auto covered = static_cast<LineIndex>(job.trimming.covered);
-      return moments ? Windows(lines, *moments, covered, leader).run(options, job.engine)
+      options.reach = static_cast<LineIndex>(job.trimming.covered) - (moments ? 0 : 1);
+      return moments ? Windows(lines, options, *moments, leader).run(job.engine)
                      : Segments(lines, job, slope, leader).run(options);
     };
     if (!job.run_tasks(std::min(kStripsPerRound, ends.size() - done), work, sweep_strip)) {

@@ -37,6 +37,14 @@ double half_digit_power(int steps) {
   return powers[std::clamp(steps, -kMostSteps, kMostSteps) + kMostSteps];
 }
 
+// Of the terms' places from `first` on.
+void add_up(const SetJudge::Term* terms, std::size_t count, std::size_t first, Vector& sum) {
+  std::fill(sum.begin(), sum.end(), 0);
+  for (std::size_t t = 0; t < count; ++t) {
+    add_scaled(sum, terms[t].factor, terms[t].record + first);
+  }
+}
+
 }  // namespace
 
 Moments::Moments(const ExactRows& rows, const Vector& first, double covered, bool weighted,
@@ -48,21 +56,21 @@ Moments::Moments(const ExactRows& rows, const Vector& first, double covered, boo
     for_each_digit(rows.row(i), weight(i),
                    [&](std::size_t product, int place, double) { used[product].insert(place); });
   }
-  places_.resize(kRounded + used.size());
   for (const std::set<int>& places : used) {
     starts_.push_back(places_.size());
     places_.insert(places_.end(), places.begin(), places.end());
   }
   starts_.push_back(places_.size());
 
-  records_ = Matrix((places_.size() + 1) / 2 * 2, rows.size());
+  rounded_ = Matrix((kProducts + used.size() + 1) / 2 * 2, rows.size());
+  digits_ = Matrix((places_.size() + 1) / 2 * 2, rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    records_(kWeight, i) = weight(i);
+    rounded_(kWeight, i) = weight(i);
     for_each_digit(rows.row(i), weight(i), [&](std::size_t product, int place, double digit) {
       const int* places = places_.data();
       const int* at =
           std::lower_bound(places + starts_[product], places + starts_[product + 1], place);
-      records_(at - places, i) = digit;
+      digits_(at - places, i) = digit;
     });
   }
   round_rows(rows, first, covered, terms);
@@ -89,9 +97,9 @@ void Moments::round_rows(const ExactRows& rows, const Vector& first, double cove
     }
     for (std::size_t j = 0; near && j <= p; ++j) {
       for (std::size_t k = 0; k <= j; ++k) {
-        records_(kRounded + packed_index(j, k), i) = records_(kWeight, i) * values[j] * values[k];
+        rounded_(kProducts + packed_index(j, k), i) = rounded_(kWeight, i) * values[j] * values[k];
       }
-      margins_[j] += error * records_(kRounded + packed_index(j, j), i) + 0x1p-300;
+      margins_[j] += error * rounded_(kProducts + packed_index(j, j), i) + 0x1p-300;
     }
   }
 }
@@ -99,19 +107,9 @@ void Moments::round_rows(const ExactRows& rows, const Vector& first, double cove
 SetJudge::SetJudge(const Moments& moments, Leader& leader)
     : moments_(moments),
       leader_(leader),
-      sum_(moments.width()),
+      sum_(moments.digits().rows()),
       packed_(packed_size(moments.order())),
       tops_(moments.order()) {}
-
-void SetJudge::add_up(const Term* terms, std::size_t count, std::size_t begin, std::size_t end) {
-  std::fill(sum_.data() + begin, sum_.data() + end, 0);
-  for (std::size_t t = 0; t < count; ++t) {
-    const Term term = terms[t];
-    for (std::size_t k = begin; k < end; ++k) {
-      sum_[k] += term.factor * term.record[k];
-    }
-  }
-}
 
 // With the cutoff taken off their last entry, the cross-products are so only if least squares costs
 // more than the cutoff.
@@ -131,21 +129,18 @@ bool SetJudge::is_positive_definite() {
   return true;
 }
 
-void SetJudge::offer(const Term* terms, std::size_t count) {
-  add_up(terms, count, Moments::kRounded, Moments::kRounded + packed_.size());
-  std::copy_n(sum_.data() + Moments::kRounded, packed_.size(), packed_.data());
+bool SetJudge::rules_out(const Term* terms, std::size_t count) {
+  add_up(terms, count, Moments::kProducts, packed_);
   for (std::size_t j = 0; j < moments_.order(); ++j) {
     packed_[packed_index(j, j)] -= moments_.margins()[j];
   }
   packed_.back() -= leader_.cutoff();
-  if (!is_positive_definite()) {
-    offer_closely(terms, count);
-  }
+  return is_positive_definite();
 }
 
-void SetJudge::offer_closely(const Term* terms, std::size_t count) {
+void SetJudge::offer(const Term* terms, std::size_t count) {
   if (leader_.cutoff() > 0) {
-    add_up(terms, count, moments_.starts_.front(), moments_.starts_.back());
+    add_up(terms, count, 0, sum_);
     if (!digits_exceed_cutoff()) {
       offer_exactly(terms, count);
     }
@@ -164,7 +159,7 @@ bool SetJudge::digits_exceed_cutoff() {
     while (end > starts[packed_index(j, j)] && sum_[end - 1] == 0) {
       --end;
     }
-    tops_[j] = places[end - 1];
+    tops_[j] = end > 0 ? places[end - 1] : 0;
     for (std::size_t k = 0; k <= j; ++k) {
       const std::size_t product = packed_index(j, k);
       double total = 0;
@@ -186,7 +181,7 @@ void SetJudge::offer_exactly(const Term* terms, std::size_t count) {
   const std::size_t p = moments_.order() - 1;
   const Term last = terms[count - 1];
   const bool whole = std::fabs(last.factor) == 1;
-  add_up(terms, whole ? count : count - 1, starts.front(), starts.back());
+  add_up(terms, whole ? count : count - 1, 0, sum_);
   const auto number = [&](const double* record, std::size_t product) {
     Dyadic total;
     for (std::size_t at = starts[product]; at < starts[product + 1]; ++at) {

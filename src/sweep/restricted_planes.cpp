@@ -8,7 +8,7 @@
 #include <numeric>
 #include <utility>
 
-#include "sweep/moments.h"
+#include "sweep/gap_sums.h"
 #include "sweep/searches.h"
 #include "sweep/topological_sweep.h"
 
@@ -109,11 +109,7 @@ class Plane {
 class Cells {
  public:
   Cells(const SweepJob& job, const Moments& moments, const RowList& fixed, Leader& leader)
-      : job_(job),
-        moments_(moments),
-        fixed_(fixed),
-        judge_(moments, leader),
-        sums_(moments.width(), 2 * job.rows.size() + 1) {
+      : job_(job), moments_(moments), fixed_(fixed), judge_(moments, leader) {
     for (const std::size_t row : fixed) {
       fixed_weight_ += job.rows.weight(row);
     }
@@ -131,6 +127,11 @@ class Cells {
   }
 
  private:
+  struct Cell {
+    GapSums& sums;
+    LineIndex gap;
+  };
+
   // A hyperplane within the plane, as the factors of u, v and 1.
   struct Trace {
     std::array<Dyadic, 3> factors;
@@ -161,11 +162,9 @@ class Cells {
     return traces;
   }
 
-  // Also sums the top cell, and notes what each line adds to the cells below it.
-  Arrangement lines_in(const Plane& plane) {
-    double* top = sums_.column(0);
-    std::fill_n(top, moments_.width(), 0);
-    steps_.clear();
+  // Also notes what the top cell holds, and what each line adds to the cells below it.
+  Arrangement lines_in(const Plane& plane, std::vector<SignedRow>& top,
+                       std::vector<SignedRow>& steps) const {
     std::vector<ExactLine> lines;
     lines.reserve(2 * job_.rows.size());
     for (const auto& [factors, row, side] : traces_in(plane)) {
@@ -173,57 +172,68 @@ class Cells {
       int sign_on_top = v.sign() != 0 ? v.sign() : constant.sign();
       sign_on_top = sign_on_top != 0 ? sign_on_top : plane.raised_sign(row, side);
       if (sign_on_top < 0) {
-        moments_.add(top, side, row, top);
+        top.push_back({row, static_cast<double>(side)});
       }
       if (v.sign() != 0) {
-        lines.push_back(v.sign() > 0 ? ExactLine{-u, -constant, v, steps_.size()}
-                                     : ExactLine{u, constant, -v, steps_.size()});
-        steps_.emplace_back(row, side * v.sign());
+        lines.push_back(v.sign() > 0 ? ExactLine{-u, -constant, v, steps.size()}
+                                     : ExactLine{u, constant, -v, steps.size()});
+        steps.push_back({row, static_cast<double>(side * v.sign())});
       }
     }
     return {std::move(lines), false};
   }
 
   bool sweep(const Plane& plane) {
-    const Arrangement lines = lines_in(plane);
+    std::vector<SignedRow> top;
+    std::vector<SignedRow> steps;
+    const Arrangement lines = lines_in(plane, top, steps);
     TopologicalSweep sweep(lines, {});
-    const auto renew = [&](LineIndex gap, const Vertex& /*passed*/) {
-      const auto [row, sign] = steps_[lines.label(sweep.line_at(gap - 1))];
-      moments_.add(sums_.column(gap - 1), sign, row, sums_.column(gap));
-      offer(sums_.column(gap));
-    };
-    offer(sums_.column(0));
-    for (LineIndex gap = 1; gap <= lines.size(); ++gap) {
-      renew(gap, {});
+    GapSums sums(moments_, lines, sweep, steps, std::move(top));
+    for (LineIndex gap = 0; gap <= lines.size(); ++gap) {
+      offer({sums, gap});
     }
-    return sweep.run(job_.engine, renew);
+    return sweep.run(job_.engine, [&](LineIndex gap, const Vertex& /*passed*/) {
+      sums.renew(gap);
+      offer({sums, gap});
+    });
   }
 
-  void offer(const double* sum) {
+  void offer(Cell cell) {
+    const double* sum = cell.sums.rounded(cell.gap);
     const double missing = job_.trimming.covered - std::fabs(sum[Moments::kWeight]);
     if (missing > slack() && missing <= fixed_weight_ + slack()) {
       terms_.assign(1, {sum, sum[Moments::kWeight] < 0 ? -1.0 : 1.0});
-      complete(0, missing, 0);
+      complete(cell, 0, missing);
     }
   }
 
   // Makes up the missing weight in every way: with whole fixed rows, and then a part of another.
-  // `taken` marks the whole ones so far, which all come before `next`.
-  void complete(std::size_t next, double missing, std::size_t taken) {
+  // The whole ones so far are in `taken_`, and come before `next`.
+  void complete(Cell cell, std::size_t next, double missing) {
     for (std::size_t k = 0; k < fixed_.size(); ++k) {
-      const double weight = job_.rows.weight(fixed_[k]);
-      const bool suffices = missing <= weight + slack();
-      const bool in_part = missing < weight && (taken >> k & 1U) == 0;
-      if (k >= next || in_part) {
-        terms_.push_back({moments_.record(fixed_[k]), std::min(missing / weight, 1.0)});
-        if (suffices) {
-          judge_.offer(terms_.data(), terms_.size());
-        } else {
-          complete(k + 1, missing - weight, taken | std::size_t{1} << k);
+      const std::size_t row = fixed_[k];
+      const double weight = job_.rows.weight(row);
+      if (k >= next || (missing < weight && std::count(taken_.begin(), taken_.end(), row) == 0)) {
+        taken_.push_back(row);
+        terms_.push_back({moments_.rounded().column(row), std::min(missing / weight, 1.0)});
+        if (missing > weight + slack()) {
+          complete(cell, k + 1, missing - weight);
+        } else if (!judge_.rules_out(terms_.data(), terms_.size())) {
+          offer_exactly(cell);
         }
         terms_.pop_back();
+        taken_.pop_back();
       }
     }
+  }
+
+  void offer_exactly(Cell cell) {
+    exact_terms_ = terms_;
+    exact_terms_[0].record = cell.sums.digits(cell.gap);
+    for (std::size_t k = 0; k < taken_.size(); ++k) {
+      exact_terms_[k + 1].record = moments_.digits().column(taken_[k]);
+    }
+    judge_.offer(exact_terms_.data(), exact_terms_.size());
   }
 
   [[nodiscard]] double slack() const { return job_.trimming.covered - job_.trimming.enough(); }
@@ -232,9 +242,9 @@ class Cells {
   const Moments& moments_;
   const RowList& fixed_;
   SetJudge judge_;
-  Matrix sums_;                                        // of the cell in each gap of the cut
-  std::vector<std::pair<std::size_t, double>> steps_;  // each line's row, and its sign
-  std::vector<SetJudge::Term> terms_;
+  RowList taken_;
+  std::vector<SetJudge::Term> terms_;  // the cell, and then the rows taken
+  std::vector<SetJudge::Term> exact_terms_;
   double fixed_weight_ = 0;
 };
 

@@ -37,6 +37,8 @@ struct Edge {
   std::size_t to = 0;
 };
 
+// `Slopes` is their number, or 0 for any: the innermost loops are twice as fast where it is known.
+template <std::size_t Slopes>
 class RestrictedSearch {
  public:
   RestrictedSearch(const SlabQuestion& question, std::size_t anchor, Random random, Engine& engine)
@@ -45,11 +47,10 @@ class RestrictedSearch {
         anchor_(anchor),
         random_(random),
         engine_(engine),
-        dimensions_(question.table.predictors - 1),
-        rows_(dimensions_ + 1, question.table.rows),
+        rows_(question.table.predictors, question.table.rows),
         order_(question.table.rows),
         settled_(slabs_.size()) {
-    for (std::size_t k = 0; k <= dimensions_; ++k) {
+    for (std::size_t k = 0; k <= dimensions(); ++k) {
       const double* column = question.table.column(column_of(k));
       for (std::size_t i = 0; i < order_.size(); ++i) {
         rows_(k, i) = column[i] - column[anchor];
@@ -59,15 +60,15 @@ class RestrictedSearch {
   }
 
   SlabAnswer run() {
-    Region orthant{std::vector<Corner>(dimensions_ + 1, {Vector(dimensions_), true}), 0,
+    Region orthant{std::vector<Corner>(dimensions() + 1, {Vector(dimensions()), true}), 0,
                    question_.offsets.size() - 1};
     Corner& centre = orthant.corners.back();
     centre.infinite = false;
-    for (std::size_t k = 0; k < dimensions_; ++k) {
+    for (std::size_t k = 0; k < dimensions(); ++k) {
       centre.slopes[k] = question_.centre[column_of(k)];
     }
-    for (std::size_t signs = 0; signs >> dimensions_ == 0 && !ended(); ++signs) {
-      for (std::size_t k = 0; k < dimensions_; ++k) {
+    for (std::size_t signs = 0; signs >> dimensions() == 0 && !ended(); ++signs) {
+      for (std::size_t k = 0; k < dimensions(); ++k) {
         orthant.corners[k].slopes[k] = (signs >> k & 1U) != 0 ? -1 : 1;
       }
       visit(orthant, order_.size(), 0);
@@ -81,26 +82,29 @@ class RestrictedSearch {
 
   using Shares = std::pair<double, double>;
 
-  static constexpr std::size_t kDeepest = 2000;
+  static constexpr std::size_t kDeepest = 400;  // well within a thread's stack
   static constexpr double kRounding = 64 * std::numeric_limits<double>::epsilon();
 
+  [[nodiscard]] std::size_t dimensions() const { return Slopes > 0 ? Slopes : rows_.rows() - 1; }
   [[nodiscard]] std::size_t column_of(std::size_t k) const {
     return k < question_.intercept ? k : k + 1;
   }
   [[nodiscard]] bool ended() const { return answer_.kind != Kind::kNone; }
 
   [[nodiscard]] double fitted(std::size_t row, const Corner& corner) const {
-    return std::inner_product(corner.slopes.begin(), corner.slopes.end(), rows_.column(row), 0.0);
+    const double* values = rows_.column(row);
+    return std::inner_product(values + 1, values + dimensions(), corner.slopes.data() + 1,
+                              values[0] * corner.slopes[0]);
   }
 
   // NaN in a direction that does not move the row, beyond rounding.
   [[nodiscard]] double residual(std::size_t row, const Corner& corner) const {
     const double value = fitted(row, corner);
     if (!corner.infinite) {
-      return rows_(dimensions_, row) - value;
+      return rows_(dimensions(), row) - value;
     }
     double terms = 0;
-    for (std::size_t k = 0; k < dimensions_; ++k) {
+    for (std::size_t k = 0; k < dimensions(); ++k) {
       terms += std::fabs(corner.slopes[k] * rows_(k, row));
     }
     return std::fabs(value) > kRounding * terms ? std::copysign(kInfinity, -value)
@@ -110,8 +114,8 @@ class RestrictedSearch {
   [[nodiscard]] Span span_of(std::size_t row, const Region& region) const {
     double low = kInfinity;
     double high = -kInfinity;
-    for (const Corner& corner : region.corners) {
-      const double value = residual(row, corner);
+    for (std::size_t k = 0; k <= dimensions(); ++k) {
+      const double value = residual(row, region.corners[k]);
       low = std::min(low, value);
       high = std::max(high, value);
     }
@@ -179,7 +183,7 @@ class RestrictedSearch {
 
   void try_middle(const Region& region) {
     const TableView table = question_.table;
-    Vector mean(dimensions_);
+    Vector mean(dimensions());
     double finite = 0;
     for (const Corner& corner : region.corners) {
       add_scaled(mean, corner.infinite ? 0 : 1, corner.slopes.data());
@@ -187,7 +191,7 @@ class RestrictedSearch {
     }
     Vector coef(table.predictors);
     double level = table.column(table.predictors)[anchor_] + middle_offset(region);
-    for (std::size_t k = 0; k < dimensions_; ++k) {
+    for (std::size_t k = 0; k < dimensions(); ++k) {
       coef[column_of(k)] = mean[k] / finite;
       level -= coef[column_of(k)] * table.column(column_of(k))[anchor_];
     }
@@ -219,8 +223,8 @@ class RestrictedSearch {
   [[nodiscard]] std::optional<Edge> longest_edge(const Region& region) const {
     std::optional<Edge> longest;
     std::int64_t most = 0;
-    for (std::size_t from = 0; from <= dimensions_; ++from) {
-      for (std::size_t to = from; to <= dimensions_; ++to) {
+    for (std::size_t from = 0; from <= dimensions(); ++from) {
+      for (std::size_t to = from; to <= dimensions(); ++to) {
         std::int64_t total = 0;
         for (std::size_t k = 0; k < sample_.size(); ++k) {
           const auto [first, end] = passed(sample_[k], region, {from, to});
@@ -238,7 +242,7 @@ class RestrictedSearch {
   // The point of an edge with these shares of its corners, unless rounding puts it on a corner.
   [[nodiscard]] std::optional<Corner> between(const Corner& from, const Corner& to,
                                               Shares shares) const {
-    Corner point{Vector(dimensions_), from.infinite && to.infinite};
+    Corner point{Vector(dimensions()), from.infinite && to.infinite};
     const double total = (from.infinite == point.infinite ? shares.first : 0) +
                          (to.infinite == point.infinite ? shares.second : 0);
     add_scaled(point.slopes, shares.first / total, from.slopes.data());
@@ -325,7 +329,6 @@ class RestrictedSearch {
   std::size_t anchor_;
   Random random_;
   Engine& engine_;
-  std::size_t dimensions_;
   Matrix rows_;     // a column for each row, less the anchor: the slopes' predictors, the response
   RowList order_;   // a region's open rows come first
   Vector settled_;  // the weight in each slab, of the rows that are not open
@@ -341,7 +344,8 @@ class RestrictedSearch {
 
 SlabAnswer ask_at_row(const SlabQuestion& question, std::size_t row, Random random,
                       Engine& engine) {
-  return RestrictedSearch(question, row, random, engine).run();
+  return question.table.predictors == 2 ? RestrictedSearch<1>(question, row, random, engine).run()
+                                        : RestrictedSearch<0>(question, row, random, engine).run();
 }
 
 }  // namespace trimreg

@@ -34,7 +34,7 @@ class SlabSystem {
   // Negative below the fit.
   [[nodiscard]] std::int64_t slab_of(double residual) const {
     const std::int64_t slab = std::clamp<std::int64_t>(key(std::fabs(residual)) - base_, 0, last_);
-    return residual < 0 ? -slab : slab;
+    return slab * (1 - 2 * static_cast<std::int64_t>(std::signbit(residual)));  // with no branch
   }
 
   // A residual in the middle of a slab.

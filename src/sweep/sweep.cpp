@@ -12,8 +12,8 @@
 namespace trimreg {
 namespace {
 
-constexpr double kSecondsPerVertex = 4e-8;
-constexpr double kSecondsPerLine = 1e-6;
+constexpr double kSecondsPerVertex = 5e-8;
+constexpr double kSecondsPerLine = 6e-7;
 
 bool is_constant(const double* values, std::size_t count) {
   return std::all_of(values, values + count, [values](double v) { return v == values[0]; });
@@ -24,9 +24,8 @@ SweepPlan plan_planes(const Problem& problem) {
   const std::size_t p = problem.table().predictors;
   const double lines = 2 * static_cast<double>(n);
   const double size = static_cast<double>(p + 1) / 4;
-  const double vertices = p > 1 ? lines * lines / 2 : 0;
-  const double one_plane = size * vertices * kSecondsPerVertex +
-                           (lines + 64 * size * size) * size * size * kSecondsPerLine;
+  const double vertices = lines * (p > 1 ? lines / 2 : 100);  // parallel lines are only sorted
+  const double one_plane = vertices * kSecondsPerVertex + lines * size * size * kSecondsPerLine;
   const double planes =
       std::ldexp(fixed_row_choices(n, p), static_cast<int>(fixed_row_count(p)) - 1);
   return {std::nullopt, 2 * lines > Moments::kMostTerms ? kInfinity : planes * one_plane};

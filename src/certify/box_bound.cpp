@@ -35,11 +35,25 @@ BoxRows::BoxRows(const Frame& frame, FrameBox& box, const Cell& cell)
       free_halves_[k++] = box.halves[j];
     }
   }
+  PerAxis<double> middle;
+  std::copy(box.middle.begin(), box.middle.end(), middle.data());
   double* centre = scratch_.data();
   double* reach = centre + padded(table.rows);
-  kernels_.intervals({columns.data(), order_ + 1}, table.rows, box.middle.data(), halves.data(),
-                     frame.slop() * box.highest_s() + 1e-60, centre, reach);
   rows_ = {centre, reach, table.weights, table.rows};
+  if (table.predictors > order_) {
+    for (std::size_t j = 0; j <= order_; ++j) {
+      rows_.blur_unit += frame.radii()[j] * (std::fabs(box.middle[j]) + box.halves[j]);
+    }
+    rows_.blur = columns[order_ + 1] = table.column(order_ + 1);
+    middle[order_ + 1] = 0;
+    halves[order_ + 1] = rows_.blur_unit;
+  }
+  kernels_.intervals({columns.data(), table.predictors + 1}, table.rows, middle.data(),
+                     halves.data(), frame.slop() * box.highest_s() + 1e-60, centre, reach);
+}
+
+bool BoxRows::is_too_coarse() const {
+  return std::accumulate(box_.halves.begin(), box_.halves.end(), 0.0) < rows_.blur_unit;
 }
 
 // Narrows a band that holds the level at which the rows' ends reach the needed weight.
@@ -100,7 +114,8 @@ void BoxRows::add_terms(bool predictors, Terms terms, Threshold band, Quadratic&
     }
     const Intervals piece{rows_.centre + begin, rows_.reach + begin,
                           rows_.weights != nullptr ? rows_.weights + begin : nullptr,
-                          std::min(kPiece, rows_.rows - begin)};
+                          std::min(kPiece, rows_.rows - begin),
+ rows_.blur != nullptr ? rows_.blur + begin : nullptr, rows_.blur_unit};
     kernels_.add_terms({columns.data(), order_}, piece, terms, band, spread(), sum.data());
   }
 }
@@ -190,7 +205,7 @@ double BoxRows::interval_bound(double cutoff) {
   if (band.low >= band.high || kernels_.weight_within(rows_, kNearEnd, band.high) < needed) {
     return cutoff;
   }
-  if (frame_.has_groups() &&
+  if (frame_.has_groups() && !is_coarse() &&
       weight_of_best_windows(goal.largest_size(cutoff / frame_.cost_unit())) < needed) {
     return cutoff;
   }
@@ -302,7 +317,7 @@ std::size_t BoxRows::open_count() const {
 }
 
 bool BoxRows::too_few_rows() const {
-  if (criterion_ == Criterion::kLts || rows_.rows > 64 * order_) {
+  if (criterion_ == Criterion::kLts || is_coarse() || rows_.rows > 64 * order_) {
     return false;
   }
   Intervals rows = rows_;

@@ -9,12 +9,15 @@
 
 namespace trimreg {
 
+class DeferredCell;
+
 // A box of a frame's points. One coordinate is fixed: s near the centre, and some u farther out.
 struct FrameBox {
   Vector middle;
   Vector halves;
   std::size_t fixed = 0;
   std::shared_ptr<const Cell> cell;
+  std::shared_ptr<DeferredCell> fine;  // while `cell` has coarse rows
   Threshold band{0, kInfinity};
   double level = 0.7;  // a guess at the size of the last covered residual in the middle
 
@@ -38,6 +41,9 @@ class BoxRows {
     return lowest_[coordinate - (coordinate > box_.fixed ? 1 : 0)];
   }
 
+  [[nodiscard]] bool is_coarse() const { return rows_.blur != nullptr; }
+  // Whether the blur of coarse rows, more than the box's size, now holds the bound down.
+  [[nodiscard]] bool is_too_coarse() const;
   // The coordinate that moves the open rows most, unless rounding allows no further split.
   [[nodiscard]] std::optional<std::size_t> widest_coordinate() const;
   [[nodiscard]] std::size_t open_count() const;
@@ -50,7 +56,7 @@ class BoxRows {
 
  private:
   template <class Element>
-  using PerAxis = std::array<Element, kMostProvedPredictors + 1>;
+  using PerAxis = std::array<Element, kMostProvedPredictors + 2>;
 
   struct Level {
     Threshold band;

@@ -2,13 +2,55 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <optional>
 #include <utility>
 
 #include "certify/row_search.h"
 
 namespace trimreg {
+
+// The rows themselves that are open in a box. Most boxes close on coarse rows, and never ask.
+class DeferredCell {
+ public:
+  explicit DeferredCell(FrameBox box) : box_(std::move(box)) { box_.cell = nullptr; }
+
+  static std::shared_ptr<const Cell> of(const Frame& frame, const FrameBox& box) {
+    return box.fine != nullptr ? box.fine->get(frame) : frame.all_rows();
+  }
+
+ private:
+  std::shared_ptr<const Cell> get(const Frame& frame) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (box_.cell == nullptr) {
+      box_.cell = BoxRows(frame, box_, *of(frame, box_)).narrowed();
+      box_.fine = nullptr;
+    }
+    return box_.cell;
+  }
+
+  FrameBox box_;
+  std::mutex mutex_;
+};
+
 namespace {
+
+void drop_settled_rows(FrameBox& box, const BoxRows& rows) {
+  box.cell = rows.narrowed();
+  if (rows.is_coarse()) {
+    box.fine = std::make_shared<DeferredCell>(box);
+  }
+}
+
+void leave_coarse_rows(const Frame& frame, FrameBox& box) {
+  box.cell = DeferredCell::of(frame, box);
+  box.fine = nullptr;
+}
+
+std::size_t bytes_of(const Cell& cell) {
+  const TableView rows = cell.rows.view();
+  return 4 * (rows.predictors + 2) * rows.rows + 512;  // about half, as siblings share it
+}
 
 // The box becomes its upper half along a coordinate, and the lower half is returned.
 FrameBox split_box(FrameBox& box, std::size_t coordinate) {
@@ -25,7 +67,8 @@ std::vector<FrameBox> root_boxes(const Frame& frame) {
   const std::size_t p = frame.goal().table().predictors;
   std::vector<FrameBox> boxes;
   for (std::size_t fixed = 0; fixed <= p; ++fixed) {
-    FrameBox box{Vector(p + 1), Vector(p + 1, kRadius), fixed, frame.all_rows()};
+    FrameBox box{Vector(p + 1), Vector(p + 1, kRadius), fixed,
+ frame.coarse_rows() != nullptr ? frame.coarse_rows() : frame.all_rows(), nullptr};
     box.middle[p] = fixed == p ? 1 : 0.5;
     box.halves[p] = 0.5;
     box.halves[fixed] = 0;
@@ -57,22 +100,30 @@ class BoxSubproblem : public Subproblem {
       stack.push_back({node.bound, nullptr});
       return work;
     }
-    if (rows.middle_beats(cutoff)) {
+    // Coarse rows understate the cost a little.
+    if (rows.middle_beats(rows.is_coarse() ? 0.95 * cutoff : cutoff)) {
       goal.offer_and_concentrate(frame_.coefficients(box_.middle.data()), best);
+    }
+    const std::optional<std::size_t> coordinate = rows.widest_coordinate();
+    if (rows.is_coarse() && (!coordinate || rows.is_too_coarse() || stalled_ > 4 * (p + 1))) {
+      leave_coarse_rows(frame_, box_);
+      node.memory = bytes_of(*box_.cell);
+      stalled_ = 0;
+      stack.push_back(std::move(node));
+      return work;
     }
     if (rows.too_few_rows() || lacks_rank(rows)) {
       return work;
     }
-    const std::optional<std::size_t> coordinate = rows.widest_coordinate();
     const std::size_t open = rows.open_count();
-    if (!coordinate || is_stuck(open)) {
+    if (!coordinate || (!rows.is_coarse() && is_stuck(open))) {
       search_rows(node.bound, stack);
       return work;
     }
     ++stalled_;
     if (2 * open <= count) {
-      box_.cell = rows.narrowed();
-      node.memory = 4 * (p + 2) * open + 512;
+      drop_settled_rows(box_, rows);
+      node.memory = bytes_of(*box_.cell);
       stalled_ = 0;
     }
     const bool upper_first = rows.lowest_along(*coordinate) > 0;
@@ -155,7 +206,10 @@ std::vector<BoxAudit> audit_boxes(const Frame& frame, double cutoff, Random rand
     if (audit.bound >= cutoff || !coordinate) {
       break;
     }
-    box.cell = rows.narrowed();
+    drop_settled_rows(box, rows);
+    if (rows.is_too_coarse()) {
+      leave_coarse_rows(frame, box);
+    }
     FrameBox lower = split_box(box, *coordinate);
     if ((rows.lowest_along(*coordinate) > 0) == (random.uniform() < 0.2)) {
       box = std::move(lower);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "certify/coarse_rows.h"
 #include "certify/proof_rows.h"
 #include "trimmed/subset_fit.h"
 
@@ -139,6 +140,11 @@ Frame::Frame(const Goal& goal, const Incumbent& centre)
   for (std::size_t i = 1; i < std::min(n, Chunk::kRows) && goal.criterion() == Criterion::kLms;
        ++i) {
     has_groups_ = has_groups_ || equal_predictors(source, i - 1, i);
+  }
+  if (std::optional<CoarseRows> coarse = coarsen(cell.rows.view(), engine)) {
+    radii_ = std::move(coarse->radii);
+    coarse_rows_ = std::make_shared<const Cell>(
+        Cell{std::move(coarse->means), cell.needed, cell.weight, {}, cell.inside, cell.spread});
   }
   all_rows_ = std::make_shared<const Cell>(std::move(cell));
 }

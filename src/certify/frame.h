@@ -30,6 +30,9 @@ class Frame {
 
   [[nodiscard]] const Goal& goal() const { return goal_; }
   [[nodiscard]] const std::shared_ptr<const Cell>& all_rows() const { return all_rows_; }
+  // Null if there are none; see CoarseRows.
+  [[nodiscard]] const std::shared_ptr<const Cell>& coarse_rows() const { return coarse_rows_; }
+  [[nodiscard]] const Vector& radii() const { return radii_; }
   // A cost of 1 in the frame, in the goal's units.
   [[nodiscard]] double cost_unit() const { return goal_.loss(unit_); }
   // The rounding error of the rows' last column.
@@ -55,6 +58,8 @@ class Frame {
   std::vector<std::size_t> order_;  // the predictor behind each row of the basis
   Matrix basis_;
   std::shared_ptr<const Cell> all_rows_;
+  std::shared_ptr<const Cell> coarse_rows_;
+  Vector radii_;
 };
 
 }  // namespace trimreg

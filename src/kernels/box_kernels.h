@@ -12,6 +12,10 @@ struct Intervals {
   const double* reach = nullptr;
   const double* weights = nullptr;  // null for 1
   std::size_t rows = 0;
+  // If not null, each row is the mean of others, whose residuals are within blur * blur_unit of its
+  // own. The reach includes that.
+  const double* blur = nullptr;
+  double blur_unit = 0;
 };
 
 // The columns along which a box extends.

@@ -22,7 +22,7 @@ std::vector<std::uint64_t> row_hashes(TableView table, Engine& engine) {
 
 }  // namespace
 
-Distinct distinct_rows(TableView table, Engine& engine) {
+Distinct distinct_rows(TableView table, Engine& engine, std::uint32_t* positions) {
   const std::vector<std::uint64_t> hashes = row_hashes(table, engine);
   unsigned bits = 1;
   while ((std::size_t{1} << bits) < 2 * table.rows) {
@@ -47,6 +47,9 @@ Distinct distinct_rows(TableView table, Engine& engine) {
       slots[slot] = static_cast<std::uint32_t>(distinct.rows.size());
     }
     distinct.weights[slots[slot] - 1] += table.weight(row);
+    if (positions != nullptr) {
+      positions[row] = slots[slot] - 1;
+    }
   }
   return distinct;
 }

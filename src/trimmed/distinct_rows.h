@@ -1,6 +1,8 @@
 #ifndef TRIMREG_TRIMMED_DISTINCT_ROWS_H
 #define TRIMREG_TRIMMED_DISTINCT_ROWS_H
 
+#include <cstdint>
+
 #include "trimmed/table.h"
 
 namespace trimreg {
@@ -19,7 +21,8 @@ struct Distinct {
   Vector weights;  // of all its repeats
 };
 
-Distinct distinct_rows(TableView table, Engine& engine);
+// `positions`, if given, gets each row's place among the distinct ones.
+Distinct distinct_rows(TableView table, Engine& engine, std::uint32_t* positions = nullptr);
 
 // Those rows, with their weights unless all are 1.
 Table copy_distinct(TableView table, const Distinct& distinct, Engine& engine);

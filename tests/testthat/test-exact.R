@@ -28,30 +28,43 @@ test_that("the two algorithms agree beyond the reach of brute force, in every ke
   }
 })
 
+# For each box on a random path: its bound, over the least cost at some points in it.
+bound_ratios <- function(seed, n, p) {
+  set.seed(seed)
+  criterion <- sample(criteria, 1)
+  n <- n[sample(length(n), 1)]
+  problem <- hard_problem(sample(problem_kinds, 1), n, p[sample(length(p), 1)])
+  weights <- if (seed %% 3 == 0) runif(n, 1, 2)
+  plan <- list(
+    criterion = criterion, h = round(n * runif(1, 0.5, 0.8)), scale_factor = 1, starts = 20,
+    steps = 2, seed = seed, reweight = "none", proof = NULL
+  )
+  data <- list(x = problem$x, y = as.double(problem$y), weights = NULL, case_weights = weights)
+  boxes <- with_engine(trim_control(), function(settings) {
+    cpp_audit_boxes(data, plan, sample(c(1, 2, 100), 1), settings)
+  })
+  vapply(boxes, function(box) {
+    box$bound / min(vapply(box$fits, weighted_cost, 0,
+      x = problem$x, y = problem$y, h = plan$h, criterion = criterion,
+      weights = weights %or% rep(1, n)
+    ))
+  }, 0)
+}
+
 test_that("no box's bound exceeds the cost at a point in it", {
-  ratios <- unlist(lapply(trials(300), function(seed) {
-    set.seed(seed)
-    criterion <- sample(criteria, 1)
-    n <- sample(c(12, 40, 150), 1)
-    problem <- hard_problem(sample(problem_kinds, 1), n, sample(2:5, 1))
-    weights <- if (seed %% 3 == 0) runif(n, 1, 2)
-    plan <- list(
-      criterion = criterion, h = round(n * runif(1, 0.5, 0.8)), scale_factor = 1, starts = 20,
-      steps = 2, seed = seed, reweight = "none", proof = NULL
-    )
-    data <- list(x = problem$x, y = as.double(problem$y), weights = NULL, case_weights = weights)
-    boxes <- with_engine(trim_control(), function(settings) {
-      cpp_audit_boxes(data, plan, sample(c(1, 2, 100), 1), settings)
-    })
-    vapply(boxes, function(box) {
-      box$bound / min(vapply(box$fits, weighted_cost, 0,
-        x = problem$x, y = problem$y, h = plan$h, criterion = criterion,
-        weights = weights %or% rep(1, n)
-      ))
-    }, 0)
-  }))
-  expect_lt(max(ratios), 1 + 1e-6)
-  expect_gt(mean(ratios > 0.9), 0.1)
+  small <- unlist(lapply(trials(300), bound_ratios, n = c(12, 40, 150), p = 2:5))
+  gathered <- unlist(lapply(trials(20), bound_ratios, n = 12000, p = 2))
+  expect_lt(max(small, gathered), 1 + 1e-6)
+  expect_gt(mean(small > 0.9), 0.1)
+})
+
+test_that("on many rows, a poor first fit and a good one end at the same optimum", {
+  set.seed(7)
+  data <- planted_data(30000, 2, 0.45, "leverage")
+  for (fitter in c(lts, lta, lms)) {
+    fit <- fitter(y ~ ., data, method = "exact", control = poor_start("branch"))
+    expect_null(fault_in(fit, fitter(y ~ ., data, method = "exact")$objective, fit$criterion))
+  }
 })
 
 test_that("the known optima of real data are reproduced and proved", {

@@ -169,7 +169,9 @@ inline void add_terms_of(Axes axes, Intervals rows, Threshold band, double sprea
       const Vec weight = interval_weight(rows, begin + i);
       const Parabola q =
           parabola_of<Kind>(magnitude(r), as_vectors(rows.reach)[begin + i], band, spread);
-      value += weight * q.value;
+      const Vec blur =
+          rows.blur != nullptr ? as_vectors(rows.blur)[begin + i] * rows.blur_unit : Vec{};
+      value += weight * (q.value + smaller(q.curve, Vec{}) * blur * blur);
       slopes[i] = (r < 0 ? -weight : weight) * q.slope;
       curves[i] = weight * q.curve;
     }

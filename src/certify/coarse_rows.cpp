@@ -1,0 +1,81 @@
+#include "certify/coarse_rows.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "trimmed/distinct_rows.h"
+
+namespace trimreg {
+namespace {
+
+constexpr std::size_t kLeastRows = 8192;
+constexpr std::size_t kLeastSaving = 3;
+// In standard deviations. A predictor's error is multiplied by the distance from the centre, so it
+// matters less where bounds must be close.
+constexpr double kPredictorStep = 0.22;
+constexpr double kResidualStep = 0.055;
+
+double step_of(TableView rows, std::size_t column) {
+  return column < rows.predictors ? kPredictorStep : kResidualStep;
+}
+
+Table grid_points(TableView rows, Engine& engine) {
+  constexpr double kRounder = 0x1.8p52;  // adding it rounds to a whole number, or coarser
+  Table points(rows.rows, rows.predictors);
+  for_each_chunk(rows.rows, 16 * rows.predictors, engine, [&](const Chunk& chunk) {
+    for (std::size_t j = 0; j <= rows.predictors; ++j) {
+      const double* from = rows.column(j) + chunk.begin;
+      std::transform(from, from + chunk.rows, points.column(j) + chunk.begin,
+                     [scale = 1 / step_of(rows, j)](double z) { return z * scale + kRounder; });
+    }
+  });
+  return points;
+}
+
+}  // namespace
+
+std::optional<CoarseRows> coarsen(TableView rows, Engine& engine) {
+  if (rows.rows < kLeastRows) {
+    return std::nullopt;
+  }
+  std::vector<std::uint32_t> group(rows.rows);
+  const Table points = grid_points(rows, engine);
+  TableView weighted_points = points.view();
+  weighted_points.weights = rows.weights;
+  const Distinct groups = distinct_rows(weighted_points, engine, group.data());
+  const std::size_t count = groups.rows.size();
+  if (count * kLeastSaving > rows.rows) {
+    return std::nullopt;
+  }
+
+  CoarseRows coarse{Table(count, rows.predictors + 1, true), Vector(rows.predictors + 1)};
+  std::copy(groups.weights.begin(), groups.weights.end(), coarse.means.weights());
+  double* blur = coarse.means.response();
+  std::fill_n(blur, padded(count), 0);
+  for (std::size_t j = 0; j <= rows.predictors; ++j) {
+    engine.checkpoint();
+    const double* z = rows.column(j);
+    double* mean = coarse.means.column(j);
+    std::transform(groups.rows.begin(), groups.rows.end(), mean, [z](std::size_t i) { return z[i]; });
+    // Summed as offsets from a member, so that a constant column stays exact.
+    Vector offsets(count);
+    for (std::size_t i = 0; i < rows.rows; ++i) {
+      offsets[group[i]] += rows.weight(i) * (z[i] - mean[group[i]]);
+    }
+    for (std::size_t k = 0; k < count; ++k) {
+      mean[k] += offsets[k] / groups.weights[k];
+    }
+    const double per_radius = 2 / step_of(rows, j);
+    double farthest = 0;
+    for (std::size_t i = 0; i < rows.rows; ++i) {
+      const double distance = std::fabs(z[i] - mean[group[i]]) * per_radius;
+      blur[group[i]] = std::max(blur[group[i]], distance);
+      farthest = std::max(farthest, distance);
+    }
+    coarse.radii[j] = farthest > 0 ? 1 / per_radius : 0;
+  }
+  return coarse;
+}
+
+}  // namespace trimreg

@@ -1,0 +1,23 @@
+#ifndef TRIMREG_CERTIFY_COARSE_ROWS_H
+#define TRIMREG_CERTIFY_COARSE_ROWS_H
+
+#include <optional>
+
+#include "trimmed/table.h"
+
+namespace trimreg {
+
+// A frame's rows, gathered on a grid. Large boxes cannot tell neighbours apart, and need not try.
+struct CoarseRows {
+  // The weighted mean of each gathering, and one more column: its blur. No member differs from
+  // the mean in column j by more than the blur times radii[j].
+  Table means;
+  Vector radii;
+};
+
+// Nothing, where that would not leave far fewer rows.
+std::optional<CoarseRows> coarsen(TableView rows, Engine& engine);
+
+}  // namespace trimreg
+
+#endif

@@ -112,10 +112,12 @@ void BoxRows::add_terms(bool predictors, Terms terms, Threshold band, Quadratic&
     for (std::size_t k = 0; k < order_; ++k) {
       columns[k] = cell_.rows.view().column(k + (k >= skipped ? 1 : 0)) + begin;
     }
-    const Intervals piece{rows_.centre + begin, rows_.reach + begin,
+    const Intervals piece{rows_.centre + begin,
+                          rows_.reach + begin,
                           rows_.weights != nullptr ? rows_.weights + begin : nullptr,
                           std::min(kPiece, rows_.rows - begin),
- rows_.blur != nullptr ? rows_.blur + begin : nullptr, rows_.blur_unit};
+                          rows_.blur != nullptr ? rows_.blur + begin : nullptr,
+                          rows_.blur_unit};
     kernels_.add_terms({columns.data(), order_}, piece, terms, band, spread(), sum.data());
   }
 }

@@ -68,7 +68,7 @@ std::vector<FrameBox> root_boxes(const Frame& frame) {
   std::vector<FrameBox> boxes;
   for (std::size_t fixed = 0; fixed <= p; ++fixed) {
     FrameBox box{Vector(p + 1), Vector(p + 1, kRadius), fixed,
- frame.coarse_rows() != nullptr ? frame.coarse_rows() : frame.all_rows(), nullptr};
+                 frame.coarse_rows() != nullptr ? frame.coarse_rows() : frame.all_rows(), nullptr};
     box.middle[p] = fixed == p ? 1 : 0.5;
     box.halves[p] = 0.5;
     box.halves[fixed] = 0;

@@ -57,7 +57,8 @@ std::optional<CoarseRows> coarsen(TableView rows, Engine& engine) {
     engine.checkpoint();
     const double* z = rows.column(j);
     double* mean = coarse.means.column(j);
-    std::transform(groups.rows.begin(), groups.rows.end(), mean, [z](std::size_t i) { return z[i]; });
+    std::transform(groups.rows.begin(), groups.rows.end(), mean,
+                   [z](std::size_t i) { return z[i]; });
     // Summed as offsets from a member, so that a constant column stays exact.
     Vector offsets(count);
     for (std::size_t i = 0; i < rows.rows; ++i) {

@@ -69,7 +69,10 @@ double Goal::rounding_of(const Incumbent& fit) const {
       sizes.push_back(magnitude(i, fit.coef));
     }
   }
-  return sizes.empty() ? 0 : kRoundingUnits * low_median({sizes.data(), sizes.size()}, engine_);
+  // A fit through the centre has tiny terms, but its rivals' are as large as the data's spread.
+  constexpr double kLeastMagnitude = 4;
+  const double typical = sizes.empty() ? 0 : low_median({sizes.data(), sizes.size()}, engine_);
+  return kRoundingUnits * std::max(typical, kLeastMagnitude);
 }
 
 bool Goal::offer(const Vector& coef, Incumbent& best) const {

@@ -1,7 +1,8 @@
 #include "consensus/repeats.h"
 
 #include <algorithm>
-#include <cstring>
+
+#include "runtime/hash.h"
 
 namespace trimreg {
 namespace {

@@ -99,7 +99,8 @@ excesses <- function(n, p) {
     ltsReg = ltsReg(y ~ ., data, mcd = FALSE)$raw.coefficients,
     lqs = coef(MASS::lqs(y ~ ., data, method = "lts", quantile = best$h))
   )
-  vapply(rivals, lts_objective, 0, x = model.matrix(best), y = data$y, h = best$h) / best$objective - 1
+  costs <- vapply(rivals, lts_objective, 0, x = model.matrix(best), y = data$y, h = best$h)
+  costs / best$objective - 1
 }
 
 misses_row <- function(n, p, sets) {

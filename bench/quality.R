@@ -5,7 +5,8 @@
 source("bench/common.R")
 
 scenarios <- data.frame(
-  kind = c("clean", "vertical", "vertical", "leverage", "leverage"), share = c(0, 0.2, 0.4, 0.2, 0.4)
+  kind = c("clean", "vertical", "vertical", "leverage", "leverage"),
+  share = c(0, 0.2, 0.4, 0.2, 0.4)
 )
 
 # The outliers pull a wrong fit's first slope far below 1, or its intercept far above.

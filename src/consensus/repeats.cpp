@@ -42,11 +42,7 @@ class PointIndex {
     for (std::size_t j = 0; j < points.dimensions(); ++j) {
       const double* values = points.column(j) + begin;
       for (std::size_t k = 0; k < count; ++k) {
-        const double value = values[k] + 0.0;  // -0 is 0
-        std::uint64_t bits = 0;
-        std::memcpy(&bits, &value, sizeof bits);
-        const std::uint64_t hash = (hashes[k] ^ bits ^ (bits >> 32U)) * 0x9e3779b97f4a7c15U;
-        hashes[k] = hash ^ (hash >> 29U);
+        hashes[k] = hash_with(hashes[k], values[k]);
       }
     }
     return hashes;

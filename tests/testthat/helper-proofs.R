@@ -1,5 +1,6 @@
 problem_kinds <- c(
-  "smooth", "grid", "repeats", "factor", "no intercept", "exact", "steep", "far y", "far x", "cluster"
+  "smooth", "grid", "repeats", "factor", "no intercept", "exact", "steep", "far y", "far x",
+  "cluster"
 )
 
 # A small problem of full rank that is hard in the way named.

@@ -120,7 +120,8 @@ test_that("a proof does not depend on the threads", {
   set.seed(4)
   data <- planted_data(400, 4, 0.2)
   fits <- lapply(c(1, 2, 8), function(threads) {
-    fit_values(lts(y ~ ., data, method = "exact", control = poor_start(seed = 1, threads = threads)))
+    control <- poor_start(seed = 1, threads = threads)
+    fit_values(lts(y ~ ., data, method = "exact", control = control))
   })
   expect_identical(fits[[2]], fits[[1]])
   expect_identical(fits[[3]], fits[[1]])

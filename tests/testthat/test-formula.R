@@ -59,7 +59,8 @@ test_that("a precision weight scales its row, and a zero drops it", {
   fit <- lts(y ~ x1, data, weights = w)
   root <- sqrt(data$w[1:12])
   expect_equal(fit$h, 7)
-  expect_equal(fit$objective, brute_force_lts(root * cbind(1, data$x1[1:12]), root * data$y[1:12], 7))
+  x <- cbind(1, data$x1[1:12])
+  expect_equal(fit$objective, brute_force_lts(root * x, root * data$y[1:12], 7))
   expect_length(residuals(fit), 13)
 })
 

@@ -29,7 +29,9 @@ test_that("every kernel width gives a converged fit", {
 test_that("set.seed() repeats a fit, and a seed leaves R's stream alone", {
   set.seed(3)
   data <- planted_data(200, 8)
-  fit_with <- function(...) coef(lts(y ~ ., data, control = trim_control(starts = 3, ...)), raw = TRUE)
+  fit_with <- function(...) {
+    coef(lts(y ~ ., data, control = trim_control(starts = 3, ...)), raw = TRUE)
+  }
   expect_identical(withr::with_seed(4, fit_with()), withr::with_seed(4, fit_with()))
   stream <- .Random.seed
   expect_identical(fit_with(seed = 5), fit_with(seed = 5))

@@ -25,6 +25,38 @@ cpp_bind_plain_columns <- function(columns, intercept) {
     .Call(`_trimreg_cpp_bind_plain_columns`, columns, intercept)
 }
 
+cpp_fit_partitioned <- function(sample, make_plan, exchange, settings) {
+    .Call(`_trimreg_cpp_fit_partitioned`, sample, make_plan, exchange, settings)
+}
+
+cpp_hold_table <- function(data, scaling, settings) {
+    .Call(`_trimreg_cpp_hold_table`, data, scaling, settings)
+}
+
+cpp_release_table <- function(table) {
+    invisible(.Call(`_trimreg_cpp_release_table`, table))
+}
+
+cpp_cut_slice <- function(table, request, index, settings) {
+    .Call(`_trimreg_cpp_cut_slice`, table, request, index, settings)
+}
+
+cpp_sample_rows <- function(total, count, seed) {
+    .Call(`_trimreg_cpp_sample_rows`, total, count, seed)
+}
+
+cpp_sample_gaps <- function(sample, settings) {
+    .Call(`_trimreg_cpp_sample_gaps`, sample, settings)
+}
+
+cpp_spread_sums <- function(data, scaling, settings) {
+    .Call(`_trimreg_cpp_spread_sums`, data, scaling, settings)
+}
+
+cpp_rare_rows <- function(data, plan, index, settings) {
+    .Call(`_trimreg_cpp_rare_rows`, data, plan, index, settings)
+}
+
 cpp_fit_resistant <- function(data, make_plan, settings) {
     .Call(`_trimreg_cpp_fit_resistant`, data, make_plan, settings)
 }

@@ -64,6 +64,9 @@ deviance.trimreg <- function(object, ...) {
   if (has_errors(object) || object$scale == 0) {
     return(object$scale^2 * object$truncation * object$df.residual)
   }
+  if (!has_rows(object)) {
+    return(object$kept_summary$deviance)
+  }
   rows <- row_roles(object)
   sum(rows$weight[rows$kept] * object$residuals[rows$kept]^2)
 }

@@ -79,6 +79,9 @@ inverse_factor <- function(fit) {
   if (fit$rank == 0L) {
     return(matrix(0, 0L, 0L))
   }
+  if (!has_rows(fit)) {
+    return(fit$kept_summary$inverse_factor)
+  }
   rows <- row_roles(fit)
   x <- kept_design(fit) * sqrt(rows$weight[rows$kept])
   backsolve(qr.R(qr(x, tol = 0)), diag(fit$rank))

@@ -1,8 +1,7 @@
 # A design is the checked input of a fit: the matrix `x`, the vector `y`, `weights` and `offset` or
 # NULL, all doubles; and `source`, the parts that the fit keeps to say where they came from.
 
-# `call` is the user's matched call, and `formula` and `data` are its arguments, which may be missing.
-formula_design <- function(call, formula, data, contrasts, env) {
+check_formula <- function(formula, env) {
   if (missing(formula)) {
     fail("`formula` is missing.")
   }
@@ -12,6 +11,12 @@ formula_design <- function(call, formula, data, contrasts, env) {
   if (!inherits(formula, "formula") || length(formula) != 3L) {
     fail("`formula` must be a formula with a response, such as y ~ x.")
   }
+  formula
+}
+
+# `call` is the user's matched call, and `formula` and `data` are its arguments, which may be missing.
+formula_design <- function(call, formula, data, contrasts, env) {
+  formula <- check_formula(formula, env)
   data <- if (!missing(data)) data
   plain <- is.null(contrasts) && !any(names(call) %in% frame_arguments)
   model <- if (plain) plain_model(formula, data)

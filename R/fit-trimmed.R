@@ -32,12 +32,7 @@ fit_trimmed <- function(design, request) {
     h <- cover(n, rank, request$alpha, request$h)
     weight <- if (is.null(counts)) length(remote) else sum(counts[remote])
     check_remote_rows(design, if (is.null(used)) remote else used[remote], weight, n - h)
-    list(
-      criterion = request$criterion, h = h, reweight = request$reweight,
-      scale_factor = raw_scale_factor(n, rank, h, request$criterion),
-      starts = control$starts, steps = control$steps, seed = draw_seed(control),
-      proof = proof_plan(request, rank, h)
-    )
+    fit_plan(request, n, rank, h)
   }
   core <- with_engine(control, function(settings) cpp_fit_trimmed(data, make_plan, settings))
   warn_if_unproved(core, request)
@@ -48,7 +43,22 @@ fit_trimmed <- function(design, request) {
       call. = FALSE
     )
   }
+  trimmed_object(design, used, core, request)
+}
 
+# What the C++ core is to do, once the rank is known.
+fit_plan <- function(request, n, rank, h) {
+  control <- request$control
+  list(
+    criterion = request$criterion, h = h, reweight = request$reweight,
+    scale_factor = raw_scale_factor(n, rank, h, request$criterion),
+    starts = control$starts, steps = control$steps, seed = draw_seed(control),
+    proof = proof_plan(request, rank, h)
+  )
+}
+
+trimmed_object <- function(design, used, core, request) {
+  control <- request$control
   raw <- c(linear_fit(design, core, core$raw, control), list(scale = core$raw_scale))
   reweighted <- request$reweight != "none"
   final <- if (reweighted) linear_fit(design, core, core$reweighted, control) else raw

@@ -25,6 +25,7 @@
 #' @export
 hatvalues.trimreg <- function(model, ...) {
   check_no_dots(...)
+  check_has_rows(model)
   stats::naresid(model$na.action, hat_values(model, row_leverage(model)))
 }
 

@@ -54,14 +54,19 @@ build_frame <- function(call, formula, data, env) {
   widen_integer64(eval(call, arguments, baseenv()))
 }
 
-# na.omit() copies the whole frame even when there is nothing to omit.
-missing_value_handler <- function(action) {
+missing_value_action <- function(action) {
   if (is.character(action) && length(action) == 1L) {
     action <- get(action, envir = asNamespace("stats"), mode = "function")
   }
   if (!is.null(action) && !is.function(action)) {
     bad_argument("na.action", "a function or its name", action)
   }
+  action
+}
+
+# na.omit() copies the whole frame even when there is nothing to omit.
+missing_value_handler <- function(action) {
+  action <- missing_value_action(action)
   if (!identical(action, stats::na.omit) && !identical(action, stats::na.exclude)) {
     return(action)
   }

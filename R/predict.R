@@ -94,13 +94,22 @@ predict_response <- function(fit, stage, rows, with_errors) {
   result
 }
 
+# Without the rows, X'WX gives their means, which are then weighted by precision.
+kept_means <- function(fit) {
+  if (!has_rows(fit)) {
+    root <- solve(inverse_factor(fit), tol = 0)
+    return(drop(crossprod(root[, 1L], root)) / sum(root[, 1L]^2))
+  }
+  roles <- row_roles(fit)
+  count <- roles$count[roles$kept]
+  colSums(kept_design(fit) * count) / sum(count)
+}
+
 predict_terms <- function(fit, stage, rows, terms, with_errors) {
   x <- rows$x %or% model.matrix(fit)
   centres <- numeric(ncol(x))
   if (length(intercept_column(fit)) > 0L) {
-    roles <- row_roles(fit)
-    count <- roles$count[roles$kept]
-    centres[estimated(fit)] <- colSums(kept_design(fit) * count) / sum(count)
+    centres[estimated(fit)] <- kept_means(fit)
   }
   x <- x - rep(centres, each = nrow(x))
   columns <- term_columns(fit, aliased = TRUE)

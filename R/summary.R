@@ -82,14 +82,14 @@ goodness_of_fit <- function(fit) {
 }
 
 robust_r_squared <- function(fit, slopes) {
-  if (!has_rows(fit)) {
-    return(fit$r.squared)
-  }
   if (fit$scale == 0) {
     return(1)
   }
   if (has_errors(fit)) {
     return(1 / (1 + deviance(fit) / sum(sequential_squares(fit, slopes))))
+  }
+  if (!has_rows(fit)) {
+    return(fit$kept_summary$r.squared)
   }
   rows <- row_roles(fit)
   weight <- rows$weight[rows$kept]

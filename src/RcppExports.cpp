@@ -76,6 +76,101 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_fit_partitioned
+Rcpp::List cpp_fit_partitioned(const Rcpp::List& sample, const Rcpp::Function& make_plan, const Rcpp::Function& exchange, const Rcpp::List& settings);
+RcppExport SEXP _trimreg_cpp_fit_partitioned(SEXP sampleSEXP, SEXP make_planSEXP, SEXP exchangeSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type make_plan(make_planSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type exchange(exchangeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_partitioned(sample, make_plan, exchange, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_hold_table
+Rcpp::List cpp_hold_table(const Rcpp::List& data, const Rcpp::List& scaling, const Rcpp::List& settings);
+RcppExport SEXP _trimreg_cpp_hold_table(SEXP dataSEXP, SEXP scalingSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scaling(scalingSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_hold_table(data, scaling, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_release_table
+void cpp_release_table(SEXP table);
+RcppExport SEXP _trimreg_cpp_release_table(SEXP tableSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    cpp_release_table(table);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_cut_slice
+Rcpp::List cpp_cut_slice(SEXP table, const Rcpp::List& request, int index, const Rcpp::List& settings);
+RcppExport SEXP _trimreg_cpp_cut_slice(SEXP tableSEXP, SEXP requestSEXP, SEXP indexSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< int >::type index(indexSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cut_slice(table, request, index, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sample_rows
+std::vector<double> cpp_sample_rows(double total, double count, int seed);
+RcppExport SEXP _trimreg_cpp_sample_rows(SEXP totalSEXP, SEXP countSEXP, SEXP seedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type total(totalSEXP);
+    Rcpp::traits::input_parameter< double >::type count(countSEXP);
+    Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sample_rows(total, count, seed));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sample_gaps
+SEXP cpp_sample_gaps(const Rcpp::List& sample, const Rcpp::List& settings);
+RcppExport SEXP _trimreg_cpp_sample_gaps(SEXP sampleSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sample_gaps(sample, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_spread_sums
+std::vector<double> cpp_spread_sums(const Rcpp::List& data, const Rcpp::List& scaling, const Rcpp::List& settings);
+RcppExport SEXP _trimreg_cpp_spread_sums(SEXP dataSEXP, SEXP scalingSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scaling(scalingSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_spread_sums(data, scaling, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rare_rows
+Rcpp::List cpp_rare_rows(const Rcpp::List& data, const Rcpp::List& plan, int index, const Rcpp::List& settings);
+RcppExport SEXP _trimreg_cpp_rare_rows(SEXP dataSEXP, SEXP planSEXP, SEXP indexSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< int >::type index(indexSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rare_rows(data, plan, index, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fit_resistant
 Rcpp::List cpp_fit_resistant(const Rcpp::List& data, const Rcpp::Function& make_plan, const Rcpp::List& settings);
 RcppExport SEXP _trimreg_cpp_fit_resistant(SEXP dataSEXP, SEXP make_planSEXP, SEXP settingsSEXP) {
@@ -158,6 +253,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_trimreg_cpp_fit_consensus", (DL_FUNC) &_trimreg_cpp_fit_consensus, 4},
     {"_trimreg_cpp_first_non_finite", (DL_FUNC) &_trimreg_cpp_first_non_finite, 1},
     {"_trimreg_cpp_bind_plain_columns", (DL_FUNC) &_trimreg_cpp_bind_plain_columns, 2},
+    {"_trimreg_cpp_fit_partitioned", (DL_FUNC) &_trimreg_cpp_fit_partitioned, 4},
+    {"_trimreg_cpp_hold_table", (DL_FUNC) &_trimreg_cpp_hold_table, 3},
+    {"_trimreg_cpp_release_table", (DL_FUNC) &_trimreg_cpp_release_table, 1},
+    {"_trimreg_cpp_cut_slice", (DL_FUNC) &_trimreg_cpp_cut_slice, 4},
+    {"_trimreg_cpp_sample_rows", (DL_FUNC) &_trimreg_cpp_sample_rows, 3},
+    {"_trimreg_cpp_sample_gaps", (DL_FUNC) &_trimreg_cpp_sample_gaps, 2},
+    {"_trimreg_cpp_spread_sums", (DL_FUNC) &_trimreg_cpp_spread_sums, 3},
+    {"_trimreg_cpp_rare_rows", (DL_FUNC) &_trimreg_cpp_rare_rows, 4},
     {"_trimreg_cpp_fit_resistant", (DL_FUNC) &_trimreg_cpp_fit_resistant, 3},
     {"_trimreg_cpp_robust_scatter", (DL_FUNC) &_trimreg_cpp_robust_scatter, 3},
     {"_trimreg_cpp_influence", (DL_FUNC) &_trimreg_cpp_influence, 4},

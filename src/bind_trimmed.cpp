@@ -1,10 +1,11 @@
+#include "bind_trimmed.h"
+
 #include <algorithm>
 #include <map>
 #include <string>
 
 #include "bind_common.h"
 #include "certify/box_search.h"
-#include "fit/trimmed_fit.h"
 #include "trimmed/leverages.h"
 
 namespace trimreg {
@@ -44,6 +45,8 @@ const char* name_of(Ending ending) {
   return ending == Ending::kStopped ? "stopped" : "blurred";
 }
 
+}  // namespace
+
 FitOptions as_fit_options(const Rcpp::List& plan) {
   FitOptions options;
   options.trimming = {as_criterion(Rcpp::as<std::string>(plan["criterion"])),
@@ -62,14 +65,30 @@ FitOptions as_fit_options(const Rcpp::List& plan) {
   return options;
 }
 
-}  // namespace
+Rcpp::List as_list(const TrimmedFit& fit, const Problem& problem, const FitOptions& options) {
+  using Rcpp::Named;
+  Rcpp::LogicalVector outlier(Rcpp::no_init(static_cast<R_xlen_t>(fit.kept.size())));
+  std::transform(fit.kept.begin(), fit.kept.end(), outlier.begin(), std::logical_not<>());
+  return Rcpp::List::create(
+      Named("h") = options.trimming.covered,
+      Named("kept_columns") = as_positions(problem.kept_columns()),
+      Named("centres") = problem.centres(), Named("raw") = as_list(fit.raw),
+      Named("objective") = fit.objective, Named("lower_bound") = fit.lower_bound.value_or(NA_REAL),
+      Named("probable_bound") = fit.probable_bound.value_or(NA_REAL),
+      Named("optimal") = fit.optimal, Named("ending") = name_of(fit.ending),
+      Named("relaxed_objective") = fit.relaxed_objective, Named("raw_scale") = fit.raw_scale,
+      Named("starts_used") = static_cast<double>(fit.starts_used),
+      Named("reweighted") = as_list(fit.reweighted), Named("outlier") = outlier,
+      Named("scale") = fit.scale, Named("inverse_factor") = as_matrix(fit.inverse_factor),
+      Named("truncation") = fit.truncation);
+}
+
 }  // namespace trimreg
 
 // h depends on the rank, so R's `make_plan(rank, remote rows)` is called once that is known.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_fit_trimmed(const Rcpp::List& data, const Rcpp::Function& make_plan,
                            const Rcpp::List& settings) {
-  using Rcpp::Named;
   trimreg::Engine engine = trimreg::make_engine(settings);
   engine.report({"Preparing", 0});
   const trimreg::Problem problem(trimreg::as_dataset(data), engine);
@@ -77,21 +96,7 @@ Rcpp::List cpp_fit_trimmed(const Rcpp::List& data, const Rcpp::Function& make_pl
   const trimreg::FitOptions options =
       trimreg::as_fit_options(make_plan(static_cast<int>(problem.table().predictors), remote));
   const trimreg::TrimmedFit fit = trimreg::fit_trimmed(problem, options, engine);
-
-  Rcpp::LogicalVector outlier(Rcpp::no_init(static_cast<R_xlen_t>(fit.kept.size())));
-  std::transform(fit.kept.begin(), fit.kept.end(), outlier.begin(), std::logical_not<>());
-  return Rcpp::List::create(
-      Named("h") = options.trimming.covered,
-      Named("kept_columns") = trimreg::as_positions(problem.kept_columns()),
-      Named("centres") = problem.centres(), Named("raw") = trimreg::as_list(fit.raw),
-      Named("objective") = fit.objective, Named("lower_bound") = fit.lower_bound.value_or(NA_REAL),
-      Named("probable_bound") = fit.probable_bound.value_or(NA_REAL),
-      Named("optimal") = fit.optimal, Named("ending") = trimreg::name_of(fit.ending),
-      Named("relaxed_objective") = fit.relaxed_objective, Named("raw_scale") = fit.raw_scale,
-      Named("starts_used") = static_cast<double>(fit.starts_used),
-      Named("reweighted") = trimreg::as_list(fit.reweighted), Named("outlier") = outlier,
-      Named("scale") = fit.scale, Named("inverse_factor") = trimreg::as_matrix(fit.inverse_factor),
-      Named("truncation") = fit.truncation);
+  return trimreg::as_list(fit, problem, options);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -1,5 +1,9 @@
 #include "linalg/decompositions.h"
 
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
 #include "linalg/eigen.h"
 
 namespace trimreg {
@@ -76,6 +80,23 @@ std::optional<Matrix> cholesky_factor(const Vector& packed, std::size_t order, d
     return std::nullopt;
   }
   return from_eigen(cholesky.matrixU());
+}
+
+Matrix semidefinite_factor(const Vector& packed, std::size_t order, double least_pivot) {
+  Matrix factor(order, order);
+  for (std::size_t j = 0; j < order; ++j) {
+    double* column = factor.column(j);
+    for (std::size_t k = 0; k <= j; ++k) {
+      const double entry = packed[packed_index(j, k)];
+      const double left = entry - std::inner_product(column, column + k, factor.column(k), 0.0);
+      if (k < j) {
+        column[k] = factor(k, k) > 0 ? left / factor(k, k) : 0;
+      } else if (left > std::max(least_pivot * entry, 0.0)) {
+        column[j] = std::sqrt(left);
+      }
+    }
+  }
+  return factor;
 }
 
 }  // namespace trimreg

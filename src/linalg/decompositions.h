@@ -22,6 +22,9 @@ Matrix invert_factor(Matrix factor);
 // entry.
 std::optional<Matrix> cholesky_factor(const Vector& packed, std::size_t order, double least_pivot);
 
+// The same for a matrix that may be singular. Such a pivot gets a zero row.
+Matrix semidefinite_factor(const Vector& packed, std::size_t order, double least_pivot);
+
 }  // namespace trimreg
 
 #endif

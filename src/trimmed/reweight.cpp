@@ -155,10 +155,11 @@ double rounding_near(const Problem& problem, double covered, const Vector& coef,
   constexpr std::size_t kSampleRows = 256;
   const TableView table = problem.table();
   const RowList sample = sample_by_weight(table.weights, table.rows, kSampleRows, Random(0));
-  const Buffer residuals = residuals_of(Table(table, sample).view(), coef, engine);
+  Buffer residuals = residuals_of(Table(table, sample).view(), coef, engine);
   const auto rank = static_cast<std::size_t>(
       std::max(1.0, covered * static_cast<double>(sample.size()) / total_weight(table)));
-  const double limit = nth_value({residuals.data(), sample.size(), true}, rank, engine);
+  // Without surplus ties, which may be a whole cluster of huge outliers.
+  const double limit = cover_smallest(residuals.data(), sample.size(), rank, engine);
   RowList nearest;
   for (std::size_t i = 0; i < sample.size(); ++i) {
     if (std::fabs(residuals[i]) <= std::min(limit, kAnyFinite)) {

@@ -22,6 +22,7 @@ Goal::Goal(const Problem& problem, Trimming trimming, Tolerance tolerance, Engin
       tolerance_(tolerance),
       engine_(engine),
       table_(proof_rows(problem, trimming.criterion, engine)),
+      unshrunk_(problem.remote_rows().empty() ? Table() : problem.with_remote_rows(false)),
       total_weight_(trimreg::total_weight(table())) {
   if (criterion() != Criterion::kLms && !has_whole_weights(table(), trimming.covered)) {
     least_share_ = weight_slack();
@@ -77,8 +78,17 @@ double Goal::rounding_of(const Incumbent& fit) const {
 
 bool Goal::offer(const Vector& coef, Incumbent& best) const {
   const double covered = tolerance_.covered > 0 ? tolerance_.covered : trimming_.covered;
-  const double cost = trimmed_cost(table(), {criterion(), covered}, coef, engine_) *
-                      (criterion() == Criterion::kLms ? 1 : trimming_.covered / covered);
+  const auto cost_on = [&](TableView rows) {
+    return trimmed_cost(rows, {criterion(), covered}, coef, engine_) *
+           (criterion() == Criterion::kLms ? 1 : trimming_.covered / covered);
+  };
+  double cost = cost_on(table());
+  if (cost < best.cost && !problem_.remote_rows().empty()) {
+    const double seeming = std::exchange(cost, cost_on(true_table()));
+    if (seeming < cost * (1 - kProvedGap / 10)) {
+      give_up_on(seeming);
+    }
+  }
   if (!(cost < best.cost)) {
     return false;
   }

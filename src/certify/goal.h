@@ -28,6 +28,11 @@ class Goal {
 
   // See proof_rows().
   [[nodiscard]] TableView table() const { return table_.view(); }
+  // The rows on which fits are judged. In table(), remote rows are shrunk, which is safe for bounds
+  // but would let a fit seem to cover them.
+  [[nodiscard]] TableView true_table() const {
+    return problem_.remote_rows().empty() ? table() : unshrunk_.view();
+  }
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] Tolerance tolerance() const { return tolerance_; }
   [[nodiscard]] Trimming trimming() const { return trimming_; }
@@ -77,6 +82,7 @@ class Goal {
   Tolerance tolerance_;
   Engine& engine_;
   Table table_;
+  Table unshrunk_;
   double total_weight_ = 0;
   double least_share_ = 1;  // of a row's weight, that the last covered row can have
   mutable std::atomic<double> abandoned_{kInfinity};

@@ -158,7 +158,7 @@ Certificate conclude(const Goal& goal, const Vector& first, Proof<Incumbent> pro
   }
 
   Certificate certificate;
-  certificate.best = {best.coef, trimmed_cost(goal.table(), trimming, best.coef, engine)};
+  certificate.best = {best.coef, trimmed_cost(goal.true_table(), trimming, best.coef, engine)};
   certificate.lower_bound = std::clamp(proof.lower_bound, 0.0, certificate.best.cost);
   certificate.optimal = goal.meets(certificate.lower_bound, certificate.best.cost, best.rounding);
   if (!goal.meets(proof.lower_bound * (1 + goal.tolerance().residual), best.cost, best.rounding)) {

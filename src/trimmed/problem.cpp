@@ -213,8 +213,8 @@ void Problem::reduce_to_full_rank(Engine& engine) {
   reduce_table(table_, scaling_, engine);
 }
 
-Table Problem::with_remote_rows() const {
-  constexpr double kLargestExponent = 900;
+Table Problem::with_remote_rows(bool shrink) const {
+  const double largest_exponent = shrink ? 900 : 1018;
   const std::size_t p = data_.columns;
   Table whole(table(), sample_rows(data_.rows, data_.rows, Random()));
   for (const std::size_t row : remote_) {
@@ -225,7 +225,10 @@ Table Problem::with_remote_rows() const {
     for (std::size_t j = 0; j <= p; ++j) {
       values[j] = data_.column(j)[row] / 2 - scaling_.centres[j] / 2;
       excess = std::max(excess, std::logb(values[j]) - std::logb(scaling_.scales[j]) +
-                                    std::logb(root) - kLargestExponent);
+                                    std::logb(root) - largest_exponent);
+    }
+    if (excess > 0 && !shrink) {
+      continue;
     }
     for (double& value : values) {
       value = std::ldexp(value, 1 - static_cast<int>(excess));

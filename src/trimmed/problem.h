@@ -54,7 +54,8 @@ class Problem {
   // Rows so far out that their squares could overflow. In table(), no fit covers them.
   [[nodiscard]] const RowList& remote_rows() const { return remote_; }
   // A copy of the table that has those rows, each shrunk as far as it takes to stay finite.
-  [[nodiscard]] Table with_remote_rows() const;
+  // That lowers their residuals. Without `shrink`, a row that would overflow stays out instead.
+  [[nodiscard]] Table with_remote_rows(bool shrink = true) const;
   // Of each user's column, then of the response.
   [[nodiscard]] const Vector& centres() const { return scaling_.centres; }
   // A weighted residual in the user's units, for one of 1 in the table.

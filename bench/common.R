@@ -44,6 +44,24 @@ time_calls <- function(calls, rounds = 5L, round_seconds = 0.1) {
   setNames(apply(matrix(times, length(calls)), 1L, median), names(calls))
 }
 
+# The rise in peak resident memory during one fit, in megabytes, in a new process. Linux only.
+peak_memory <- function(fitter, n, p, ...) {
+  callr::r(function(fitter, n, p, ...) {
+    library(trimreg)
+    megabytes <- function(field) {
+      as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1024
+    }
+    data <- list2DF(replicate(p - 1, rnorm(n), simplify = FALSE))
+    names(data) <- paste0("x", seq_along(data))
+    data$y <- data$x1 + rnorm(n)
+    gc()
+    cat("5", file = "/proc/self/clear_refs") # resets the peak
+    before <- megabytes("^VmRSS")
+    match.fun(fitter)(y ~ ., data, ...)
+    megabytes("^VmHWM") - before
+  }, list(fitter, n, p, ...))
+}
+
 geometric_mean <- function(x) exp(mean(log(x)))
 
 figure <- function(x, digits = 3L) {

@@ -37,24 +37,6 @@ report <- function(title, times) {
   }
 }
 
-# The rise in peak resident memory during one fit, in megabytes, in a new process. Linux only.
-peak_memory <- function(fitter, n, p) {
-  callr::r(function(fitter, n, p) {
-    library(trimreg)
-    megabytes <- function(field) {
-      as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1024
-    }
-    data <- list2DF(replicate(p - 1, rnorm(n), simplify = FALSE))
-    names(data) <- paste0("x", seq_along(data))
-    data$y <- data$x1 + rnorm(n)
-    gc()
-    cat("5", file = "/proc/self/clear_refs") # resets the peak
-    before <- megabytes("^VmRSS")
-    match.fun(fitter)(y ~ ., data)
-    megabytes("^VmHWM") - before
-  }, list(fitter, n, p))
-}
-
 set.seed(1)
 print_setting()
 report("Small data", time_sizes(c(20, 20, 50, 50, 100, 100, 100), c(2, 4, 2, 5, 2, 5, 10)))

@@ -72,7 +72,7 @@ Certificate certify_by_slabs(const Goal& goal, const SlabOptions& options, const
     return standing();
   };
   const SlabResult result =
-      search_slabs(goal.table(), goal.trimming(), options, standing(), improve, goal.engine());
+      search_slabs(goal.true_table(), goal.trimming(), options, standing(), improve, goal.engine());
   proof.lower_bound = result.probable_bound;
   proof.finished = result.finished;
   Certificate certificate = conclude(goal, first, std::move(proof));

@@ -31,6 +31,14 @@ struct Region {
   std::size_t last_offset = 0;
 };
 
+// A region that waits its turn, with the state that its parent left.
+struct Part {
+  Region region;
+  std::size_t open = 0;
+  std::size_t logged = 0;
+  std::size_t depth = 0;
+};
+
 // Between two corners; or, with `from` equal to `to`, across the offsets.
 struct Edge {
   std::size_t from = 0;
@@ -71,7 +79,12 @@ class RestrictedSearch {
       for (std::size_t k = 0; k < dimensions(); ++k) {
         orthant.corners[k].slopes[k] = (signs >> k & 1U) != 0 ? -1 : 1;
       }
-      visit(orthant, order_.size(), 0);
+      parts_.push_back({orthant, order_.size(), 0, 0});
+      while (!parts_.empty() && !ended()) {
+        const Part part = std::move(parts_.back());
+        parts_.pop_back();
+        visit(part);
+      }
     }
     return std::move(answer_);
   }
@@ -82,7 +95,7 @@ class RestrictedSearch {
 
   using Shares = std::pair<double, double>;
 
-  static constexpr std::size_t kDeepest = 400;  // well within a thread's stack
+  static constexpr std::size_t kDeepest = 5000;
   static constexpr double kRounding = 64 * std::numeric_limits<double>::epsilon();
 
   [[nodiscard]] std::size_t dimensions() const { return Slopes > 0 ? Slopes : rows_.rows() - 1; }
@@ -144,9 +157,9 @@ class RestrictedSearch {
     return open;
   }
 
-  void visit(const Region& region, std::size_t open, std::size_t depth) {
+  void visit(const Part& part) {
     constexpr std::size_t kWorkBetweenChecks = 50000;
-    if (work_ += open + slabs_.size(); work_ > kWorkBetweenChecks) {
+    if (work_ += part.open + slabs_.size(); work_ > kWorkBetweenChecks) {
       work_ = 0;
       engine_.checkpoint();
       if (engine_.out_of_time()) {
@@ -154,13 +167,12 @@ class RestrictedSearch {
         return;
       }
     }
-    const std::size_t logged = log_.size();
-    open = count(region, open);
-    if (slabs_.least_cost(weights_) < question_.sought) {
-      divide(region, open, depth);
-    }
-    for (; log_.size() > logged; log_.pop_back()) {
+    for (; log_.size() > part.logged; log_.pop_back()) {
       settled_[log_.back().first] = log_.back().second;
+    }
+    const std::size_t open = count(part.region, part.open);
+    if (slabs_.least_cost(weights_) < question_.sought) {
+      divide(part.region, open, part.depth);
     }
   }
 
@@ -173,11 +185,12 @@ class RestrictedSearch {
     if (!parts || (depth % kDepthBetweenTries == 0 && 4 * open >= order_.size())) {
       try_middle(region);
     }
-    if (!parts && !ended()) {
+    if (parts) {
+      for (Region& half : *parts) {
+        parts_.push_back({std::move(half), open, log_.size(), depth + 1});
+      }
+    } else if (!ended()) {
       answer_.kind = Kind::kBlurred;
-    }
-    for (std::size_t k = 0; parts && k < 2 && !ended(); ++k) {
-      visit((*parts)[k], open, depth + 1);
     }
   }
 
@@ -334,6 +347,7 @@ class RestrictedSearch {
   Vector settled_;  // the weight in each slab, of the rows that are not open
   Vector weights_;  // and of all rows
   std::vector<std::pair<std::int64_t, double>> log_;  // earlier values of `settled_`
+  std::vector<Part> parts_;
   RowList sample_;
   std::vector<std::int64_t> totals_;
   std::size_t work_ = 0;

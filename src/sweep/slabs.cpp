@@ -18,26 +18,50 @@ using Kind = SlabAnswer::Kind;
 // most kReach times the mean.
 constexpr double kReach = 3;
 
-double draw_count(TableView table, Trimming trimming, double failure) {
-  const double hit = (1 - 1 / kReach) * trimming.covered / total_weight(table);
-  return std::ceil(std::log(failure) / std::log1p(-hit));
+// The rows that restriction points may be drawn from.
+struct Pool {
+  RowList rows;
+  Vector totals;       // of their weights, running
+  double covered = 0;  // any fit covers at least this much of them
+
+  // Leaves out responses beyond `farthest`.
+  Pool(TableView table, Trimming trimming, double farthest) : covered(trimming.covered) {
+    for (std::size_t i = 0; i < table.rows; ++i) {
+      if (std::fabs(table.column(table.predictors)[i]) <= farthest) {
+        totals.push_back((rows.empty() ? 0 : totals.back()) + table.weight(i));
+        rows.push_back(i);
+      } else {
+        covered -= table.weight(i);
+      }
+    }
+  }
+
+  [[nodiscard]] double draws(double failure) const {
+    const double hit = (1 - 1 / kReach) * covered / totals.back();
+    return std::min(std::ceil(std::log(failure) / std::log1p(-hit)),
+                    static_cast<double>(rows.size()));
+  }
+};
+
+// Seen from a far response, rounding makes all near rows alike. So those are left out if they can
+// be.
+Pool restriction_pool(TableView table, Trimming trimming) {
+  constexpr double kFar = 1e9;
+  Pool near(table, trimming, kFar);
+  return near.covered >= trimming.covered / 16 ? near : Pool(table, trimming, kInfinity);
 }
 
-// Independent draws by weight, without their repeats; or all rows, if those are fewer.
-RowList restriction_rows(TableView table, Trimming trimming, const SlabOptions& options) {
-  const double draws = draw_count(table, trimming, options.failure);
-  if (draws >= static_cast<double>(table.rows)) {
-    return sample_rows(table.rows, table.rows, options.random);
-  }
-  Vector totals(table.rows);
-  for (std::size_t i = 0; i < table.rows; ++i) {
-    totals[i] = (i > 0 ? totals[i - 1] : 0) + table.weight(i);
+// Independent draws by weight, without their repeats; or all rows, if those are no more.
+RowList restriction_rows(const Pool& pool, const SlabOptions& options) {
+  RowList rows(static_cast<std::size_t>(pool.draws(options.failure)));
+  if (rows.size() == pool.rows.size()) {
+    return pool.rows;
   }
   Random random = options.random.stream(~std::uint64_t{0});
-  RowList rows(static_cast<std::size_t>(draws));
   for (std::size_t& row : rows) {
-    row = std::upper_bound(totals.begin(), totals.end() - 1, random.uniform() * totals.back()) -
-          totals.begin();
+    const auto drawn = std::upper_bound(pool.totals.begin(), pool.totals.end() - 1,
+                                        random.uniform() * pool.totals.back());
+    row = pool.rows[drawn - pool.totals.begin()];
   }
   std::sort(rows.begin(), rows.end());
   rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
@@ -47,12 +71,12 @@ RowList restriction_rows(TableView table, Trimming trimming, const SlabOptions& 
 // Its answer is a fit that costs less than (1 + eps) * level, or that the optimum probably costs at
 // least `level`. The factor 1 + eps is spent in eight equal steps.
 SlabQuestion question_at(double level, TableView table, Trimming trimming,
-                         const SlabOptions& options, const Vector& centre) {
+                         const SlabOptions& options, const Pool& pool, const Vector& centre) {
   const double step = std::pow(1 + std::min(options.eps, 1.0), 1.0 / 8);
   const auto size_at = [&](double factor) { return trimming.typical_residual(factor * level); };
 
   // One step for passing through the nearest offset, and not the optimum's own intercept.
-  const double reach = size_at(kReach);
+  const double reach = size_at(kReach * trimming.covered / pool.covered);
   Vector offsets(static_cast<std::size_t>(std::ceil(reach / size_at(step - 1))));
   for (std::size_t k = 0; k < offsets.size(); ++k) {
     offsets[k] = reach * (static_cast<double>(2 * k + 1) / static_cast<double>(offsets.size()) - 1);
@@ -102,7 +126,8 @@ SlabAnswer ask(const SlabQuestion& question, const RowList& rows, Random random,
 SlabResult search_slabs(TableView table, Trimming trimming, const SlabOptions& options,
                         Candidate best, const std::function<Candidate(const Vector&)>& improve,
                         Engine& engine) {
-  const RowList rows = restriction_rows(table, trimming, options);
+  const Pool pool = restriction_pool(table, trimming);
+  const RowList rows = restriction_rows(pool, options);
   double bound = 0;
   double plunge = 2;
   // Every other question would end the search, as the best fit is often near the optimum already.
@@ -116,8 +141,8 @@ SlabResult search_slabs(TableView table, Trimming trimming, const SlabOptions& o
     if (!(level > 1e-280 && level < 1e280)) {
       break;
     }
-    const SlabAnswer answer =
-        ask(question_at(level, table, trimming, options, best.coef), rows, options.random, engine);
+    const SlabAnswer answer = ask(question_at(level, table, trimming, options, pool, best.coef),
+                                  rows, options.random, engine);
     if (answer.kind == Kind::kStopped) {
       return {bound, false};
     }
@@ -140,8 +165,7 @@ double slab_seconds(TableView table, Trimming trimming, const SlabOptions& optio
   const double eps = std::min(options.eps, 1.0);
   const double regions = 10 * std::pow(10 / std::sqrt(eps), slopes);
   const double seconds_per_region = 1e-9 * (slopes + 1) * (slopes + 1) * (rows + 200 + 10 / eps);
-  return std::min(draw_count(table, trimming, options.failure), rows) * regions *
-         seconds_per_region;
+  return restriction_pool(table, trimming).draws(options.failure) * regions * seconds_per_region;
 }
 
 }  // namespace trimreg

@@ -58,6 +58,18 @@ test_that("slabs find a thin line that the first fit misses", {
   expect_lte(fit$objective, 1.5 * sum(.lm.fit(cbind(1, x[1:200]), y[1:200])$residuals^2))
 })
 
+test_that("slabs keep their promise with many outliers at 1e300", {
+  set.seed(3)
+  x <- rnorm(200)
+  y <- x + rnorm(200)
+  far <- function(v, sign) replace(v, 1:50, sign * 1e300 * runif(50))
+  for (data in list(list(x, far(y, 1)), list(far(x, 1), y), list(far(x, 1), far(y, -1)))) {
+    problem <- list(x = cbind(1, data[[1]]), y = data[[2]])
+    optimum <- exact_fit(problem, "lts", NULL, trim_control(algorithm = "sweep"))$objective
+    expect_null(broken_promise(slab_fit(problem, "lts", 0.1), optimum, 0.1, "far rows"))
+  }
+})
+
 test_that("the bound of slabs is stated as probable, never as proved", {
   fit <- lts(dist ~ speed, cars, method = "approx", control = trim_control(algorithm = "slabs"))
   expect_identical(fit$lower_bound, NA_real_)

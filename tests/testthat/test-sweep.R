@@ -94,6 +94,35 @@ test_that("the sweep covers a row at 1e300 where that is best, and else leaves i
   expect_null(fault_in(fit, brute_force_lts(cbind(1, x), y, 7), "far x and y"))
 })
 
+test_that("the objective is what the coefficients attain, with many predictors at 1e300", {
+  set.seed(6)
+  for (far in list(rep(1e300, 3), 1e300 * runif(3))) {
+    problem <- line_problem(c(far, rnorm(8)), rnorm(11))
+    # Far rows fix the slope at about 1e-300, so the others then count as having x = 0.
+    optimum <- min(
+      brute_force_lts(cbind(1, c(far / 1e300, numeric(8))), problem$y, 7),
+      brute_force_lts(problem$x[-(1:3), ], problem$y[-(1:3)], 7)
+    )
+    for (algorithm in c("sweep", "auto")) {
+      fit <- exact_fit(problem, "lts", 7, poor_start(algorithm))
+      expect_null(fault_in(fit, optimum, algorithm))
+      expect_equal(trimmed_cost(problem$x, problem$y, coef(fit, raw = TRUE), 7), optimum)
+    }
+  }
+})
+
+test_that("auto turns to the sweep where boxes are slow or blurred", {
+  set.seed(7)
+  for (criterion in c("lts", "lms")) {
+    problem <- line_problem(c(1e300 * runif(50), rnorm(250)), rnorm(300))
+    for (h in c(6, 151)) {
+      fit <- exact_fit(problem, criterion, h, trim_control())
+      attained <- trimmed_cost(problem$x, problem$y, coef(fit, raw = TRUE), h, criterion)
+      expect_null(fault_in(fit, attained, criterion))
+    }
+  }
+})
+
 test_that("the sweep finds the known optima of real data", {
   control <- poor_start("sweep")
   expect_equal(lts(stack.loss ~ ., stackloss, method = "exact", control = control)$objective, 2.932391246)

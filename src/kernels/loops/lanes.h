@@ -3,11 +3,13 @@
 
 // C-steps with one fit in each lane: residuals, threshold, cross-products and solve.
 
-#include "kernels/loops/normal_equations.h"
+#include "kernels/loops/rows.h"
 
 namespace trimreg::TRIMREG_LOOPS {
 
 constexpr std::size_t kLaneRows = 4;  // rows in flight
+// From here on it pays to copy out each fit's covered rows, and so skip the others.
+constexpr std::size_t kManyPredictors = kWidth == 2 ? 16 : 10 * kWidth;
 
 struct LaneSource {
   const double* data;
@@ -188,6 +190,12 @@ struct LaneWork {
 
   // The cross-products of the covered rows.
   void sum_up() {
+    if (table.predictors >= kManyPredictors) {
+      for (std::size_t lane = 0; lane < kWidth; ++lane) {
+        sum_up_lane(lane);
+      }
+      return;
+    }
     sum_cross_products(LaneSource{table.data, table.stride, sums, context}, table.predictors, sizes,
                        residuals, rows);
   }
@@ -219,6 +227,40 @@ struct LaneWork {
   template <Criterion Kind>
   static Vec loss(Vec r) {
     return Kind == Criterion::kLta ? magnitude(r) : r * r;
+  }
+
+  void sum_up_lane(std::size_t lane) {
+    constexpr std::size_t kTile = 256;
+    constexpr std::size_t kStride = kTile + 8;
+    const std::size_t p = table.predictors;
+    Buffer panel((p + 2) * kStride);
+    double* weights = panel.data() + p * kStride;
+    double* weighted_residuals = weights + kStride;
+    Vector totals(packed_size(p + 1));
+    for (std::size_t i = 0; i < rows;) {
+      context->checkpoint();
+      std::size_t taken[kTile];
+      std::size_t count = 0;
+      for (; i < rows && count < kTile; ++i) {
+        taken[count] = i;
+        weights[count] = sizes[i][lane];
+        weighted_residuals[count] = residuals[i][lane];
+        count += static_cast<std::size_t>(weights[count] != 0);
+      }
+      const std::size_t vectors = (count + kGroup * kWidth - 1) / (kGroup * kWidth) * kGroup;
+      for (std::size_t j = 0; j < p; ++j) {
+        std::transform(taken, taken + count, panel.data() + j * kStride,
+                       [from = table.column(j)](std::size_t row) { return from[row]; });
+      }
+      for (std::size_t j = 0; j < p + 2; ++j) {
+        std::fill_n(panel.data() + j * kStride + count, vectors * kWidth - count, 0);
+      }
+      sum_cross_products(RowSource{as_vectors(panel.data()), kStride / kWidth, totals.data()}, p,
+                         as_vectors(weights), as_vectors(weighted_residuals), vectors);
+    }
+    for (std::size_t slot = 0; slot < totals.size(); ++slot) {
+      sums[slot][lane] = totals[slot];
+    }
   }
 
   [[nodiscard]] Edge edge_of(double covered) const {

@@ -47,15 +47,58 @@ inline void sum_row(const Source& source, const Vec* left, std::size_t count, st
   }
 }
 
+// Rows `row` to `row + R - 1`, in whole blocks of C columns that lie under the diagonal. Each value
+// that is loaded serves several sums. Returns how many columns were done.
+template <std::size_t R, std::size_t C, class Source>
+inline std::size_t sum_blocks(const Source& source, const Vec* covered, std::size_t count,
+                              std::size_t row) {
+  std::size_t first = 0;
+  for (; first + C <= row + 1; first += C) {
+    Vec sums[R][C] = {};
+    for (std::size_t i = 0; i < count; ++i) {
+      Vec factors[R];
+      TRIMREG_UNROLL
+      for (std::size_t r = 0; r < R; ++r) {
+        factors[r] = covered[i] * source.at(i, row + r);
+      }
+      TRIMREG_UNROLL
+      for (std::size_t c = 0; c < C; ++c) {
+        const Vec value = source.at(i, first + c);
+        TRIMREG_UNROLL
+        for (std::size_t r = 0; r < R; ++r) {
+          sums[r][c] += factors[r] * value;
+        }
+      }
+    }
+    TRIMREG_UNROLL
+    for (std::size_t r = 0; r < R; ++r) {
+      TRIMREG_UNROLL
+      for (std::size_t c = 0; c < C; ++c) {
+        source.deliver(packed_index(row + r, first + c), sums[r][c]);
+      }
+    }
+  }
+  return first;
+}
+
 // All cross-products but the residuals' own. Outside the subset, `covered` and `residuals` are 0.
 template <class Source>
 inline void sum_cross_products(const Source& source, std::size_t predictors, const Vec* covered,
                                const Vec* residuals, std::size_t count) {
-  for (std::size_t j = 0; j < predictors; ++j) {
-    if (j % 64 == 63) {
+  // A block's sums must fit in the registers: there are 32 with AVX-512, and otherwise 16.
+  constexpr std::size_t kRows = kWidth == 8 ? 3 : 2;
+  constexpr std::size_t kColumns = kWidth == 8 ? 8 : 6;
+  for (std::size_t j = 0; j < predictors; j += kRows) {
+    if (j % (32 * kRows) == 31 * kRows) {
       source.checkpoint();
     }
-    sum_row<8, true>(source, covered, count, j, 0, j + 1);
+    const std::size_t end = std::min(j + kRows, predictors);
+    const std::size_t done = end == j + kRows && j + 1 >= kColumns
+                                 ? sum_blocks<kRows, kColumns>(source, covered, count, j)
+                                 : 0;
+    for (std::size_t row = j; row < end; ++row) {
+      sum_row<8, true>(source, covered, count, row, done, row + 1);
+    }
   }
   sum_row<8, false>(source, residuals, count, predictors, 0, predictors);
 }

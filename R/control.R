@@ -50,6 +50,11 @@
 trim_control <- function(starts = 500, steps = 2, algorithm = "auto", seed = NULL,
                          threads = getOption("trimreg.threads", 2L), time_limit = 60,
                          progress = interactive(), failure = 1e-6) {
+  # Checking the defaults would take a twentieth of a small fit's time.
+  if (nargs() == 0L && identical(threads, default_control$threads)) {
+    default_control$progress <- progress
+    return(default_control)
+  }
   control <- list(
     starts = check_whole(starts, "starts", 1L),
     steps = check_whole(steps, "steps", 0L, 1000L),
@@ -65,6 +70,8 @@ trim_control <- function(starts = 500, steps = 2, algorithm = "auto", seed = NUL
 }
 
 algorithms <- c("auto", "branch", "subsets", "sweep", "slabs", "range_count")
+
+default_control <- trim_control(threads = 2L)
 
 check_control <- function(control) {
   if (!inherits(control, "trim_control")) {

@@ -1,10 +1,35 @@
+#' @section Which function:
+#' | you want | use |
+#' |---|---|
+#' | a regression that survives outliers, with standard errors | [lts()] |
+#' | a proof that its trimmed fit is the best | `lts(method = "exact")` |
+#' | another trimmed criterion | [lta()], [lms()] |
+#' | the same from a design matrix | [trim_fit()] |
+#' | least squares unless it breaks down | [hbreg()] |
+#' | a robust centre and covariance | [robust_cov()] |
+#' | the line or plane that holds the most points | [fit_hyperplane()] |
+#'
+#' Read a fit with [summary()][summary.trimreg], [is_outlier()] and
+#' [plot()][plot.trimreg]. [trim_control()] sets seeds, threads and time limits.
+#'
+#' @section Vignettes:
+#' * `vignette("analysis", "trimreg")`: one analysis from end to end.
+#' * `vignette("robustbase", "trimreg")`: a comparison with robustbase.
+#' * `vignette("breakdown", "trimreg")`: what high breakdown promises.
+#' * `vignette("hyperplanes", "trimreg")`: images and point clouds.
+#'
+#' `citation("trimreg")` lists the papers behind the methods.
+#'
 #' @section Options:
 #' `trimreg.threads` sets the default number of threads, which is otherwise 2.
 #'
 #' `trimreg.kernel_width` picks the vector kernels by the number of doubles in
 #' a vector: 2 (SSE2 or NEON), 4 (AVX2) or 8 (AVX-512). The default is the
 #' widest that the processor has. It is there for tests and benchmarks.
-#' @keywords internal
+#' @examples
+#' fit <- lts(stack.loss ~ ., stackloss)
+#' summary(fit)
+#' plot(fit)
 #' @useDynLib trimreg, .registration = TRUE
 #' @importFrom Rcpp sourceCpp
 #' @importFrom stats anova case.names coef confint deviance drop1 extractAIC fitted formula

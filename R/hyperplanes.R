@@ -20,6 +20,7 @@
 #'       vectors.}
 #'     \item{`points`}{the coordinates, as a matrix.}
 #'   }
+#' @inherit fit_hyperplane references
 #' @examples
 #' # The sides of a triangle
 #' set.seed(1)

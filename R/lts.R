@@ -169,6 +169,7 @@ lms <- function(formula, data, subset, weights, na.action, offset, contrasts = N
 #' @param weights,offset Numeric vectors like `y`, or `NULL`; see [lts()].
 #' @inheritParams lts
 #' @return A list of class `"trimreg"`; see [lts()].
+#' @inherit lts references
 #' @examples
 #' trim_fit(cbind(1, stack.x), stack.loss)
 #' trim_fit(cbind(1, stack.x), stack.loss, "lms")

@@ -13,6 +13,7 @@
 #'   rows that the final fit rejects. A row of weight 0 is `FALSE`, and one that
 #'   [na.exclude()] removed is `NA`. With `newdata`, one value for each of its
 #'   rows, `NA` where a variable is missing.
+#' @inherit lts_partitioned references
 #' @examples
 #' fit <- lts(dist ~ speed, cars)
 #' which(is_outlier(fit))

@@ -20,6 +20,7 @@
 #'     \item{`distance`, `region`}{for `"map"`: the robust distance, and a factor
 #'       that names the region.}
 #'   }
+#' @inherit plot.trimreg references
 #' @examples
 #' rows <- plot_data(lts(stack.loss ~ ., stackloss), which = "map")
 #' rows[rows$outlier, c("row", "residual", "distance", "region")]

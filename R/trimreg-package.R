@@ -1,16 +1,14 @@
-#' @section Which function:
-#' | you want | use |
-#' |---|---|
-#' | a regression that survives outliers, with standard errors | [lts()] |
-#' | a proof that its trimmed fit is the best | `lts(method = "exact")` |
-#' | another trimmed criterion | [lta()], [lms()] |
-#' | the same from a design matrix | [trim_fit()] |
-#' | least squares unless it breaks down | [hbreg()] |
-#' | a robust centre and covariance | [robust_cov()] |
-#' | the line or plane that holds the most points | [fit_hyperplane()] |
+#' @section Functions:
+#' Start with [lts()]. Read its fit with [summary()][summary.trimreg],
+#' [is_outlier()] and [plot()][plot.trimreg].
 #'
-#' Read a fit with [summary()][summary.trimreg], [is_outlier()] and
-#' [plot()][plot.trimreg]. [trim_control()] sets seeds, threads and time limits.
+#' * [lta()] and [lms()] minimise other trimmed criteria.
+#' * [trim_fit()] takes a design matrix, and [lts_partitioned()] rows that are
+#'   spread over files or workers.
+#' * [hbreg()] and [robust_cov()] are Olive and Hawkins' estimators of
+#'   regression and scatter. [pena_distance()] measures influence.
+#' * [fit_hyperplane()] finds the line or plane that holds the most points.
+#' * [trim_control()] sets algorithms, seeds, threads and time limits.
 #'
 #' @section Vignettes:
 #' * `vignette("analysis", "trimreg")`: one analysis from end to end.

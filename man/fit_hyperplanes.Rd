@@ -50,3 +50,7 @@ fits
 table(fits$labels)
 plot(fits)
 }
+\references{
+Aiger, D., Kenmochi, Y., Talbot, H. and Buzer, L. Efficient robust digital
+hyperplane fitting with bounded error.
+}

@@ -35,3 +35,7 @@ fit <- lts(dist ~ speed, cars)
 which(is_outlier(fit))
 is_outlier(fit, data.frame(speed = 10, dist = c(25, 120)))
 }
+\references{
+Rousseeuw, P. J. and Van Driessen, K. (2006) Computing LTS regression for
+large data sets. \emph{Data Mining and Knowledge Discovery} 12, 29--45.
+}

@@ -36,3 +36,7 @@ your own or for looking rows up.
 rows <- plot_data(lts(stack.loss ~ ., stackloss), which = "map")
 rows[rows$outlier, c("row", "residual", "distance", "region")]
 }
+\references{
+Olive, D. J. and Hawkins, D. M. (2008) The breakdown of breakdown. Preprint.
+Section 4.
+}

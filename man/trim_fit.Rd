@@ -61,3 +61,12 @@ without a formula.
 trim_fit(cbind(1, stack.x), stack.loss)
 trim_fit(cbind(1, stack.x), stack.loss, "lms")
 }
+\references{
+Rousseeuw, P. J. and Van Driessen, K. (2006) Computing LTS regression for
+large data sets. \emph{Data Mining and Knowledge Discovery} 12, 29--45.
+
+Mount, D. M., Netanyahu, N. S., Piatko, C. D., Silverman, R. and Wu, A. Y.
+(2007) On the least trimmed squares estimator. Preprint.
+
+Olive, D. J. and Hawkins, D. M. (2008) The breakdown of breakdown. Preprint.
+}

@@ -6,8 +6,35 @@
 \alias{trimreg-package}
 \title{trimreg: Fast Trimmed Regression that Survives Outliers}
 \description{
-Linear fits that survive up to half the data being wrong. Least trimmed squares is computed by a vectorised, multi-threaded form of the algorithm of Rousseeuw and Van Driessen (2006) \doi{10.1007/s10618-005-0024-4}, and is reweighted to an efficient fit. Model formulas are handled as by lm().
+Linear fits that survive up to half the data being wrong: least trimmed squares, least trimmed absolute values and least median of squares. A vectorised, multi-threaded form of the search of Rousseeuw and Van Driessen (2006) \doi{10.1007/s10618-005-0024-4} finds the fit, and branch and bound can prove it optimal or within a tolerance. It is then reweighted to an efficient fit with standard errors, tests, predictions and diagnostic plots, which works like one from lm(). Least trimmed squares also runs on data that is partitioned over files or workers. Further functions give Olive and Hawkins' estimators of regression and scatter, and the line or plane that holds the most points of an image or a point cloud.
 }
+\section{Functions}{
+
+Start with \code{\link[=lts]{lts()}}. Read its fit with \link[=summary.trimreg]{summary()},
+\code{\link[=is_outlier]{is_outlier()}} and \link[=plot.trimreg]{plot()}.
+\itemize{
+\item \code{\link[=lta]{lta()}} and \code{\link[=lms]{lms()}} minimise other trimmed criteria.
+\item \code{\link[=trim_fit]{trim_fit()}} takes a design matrix, and \code{\link[=lts_partitioned]{lts_partitioned()}} rows that are
+spread over files or workers.
+\item \code{\link[=hbreg]{hbreg()}} and \code{\link[=robust_cov]{robust_cov()}} are Olive and Hawkins' estimators of
+regression and scatter. \code{\link[=pena_distance]{pena_distance()}} measures influence.
+\item \code{\link[=fit_hyperplane]{fit_hyperplane()}} finds the line or plane that holds the most points.
+\item \code{\link[=trim_control]{trim_control()}} sets algorithms, seeds, threads and time limits.
+}
+}
+
+\section{Vignettes}{
+
+\itemize{
+\item \code{vignette("analysis", "trimreg")}: one analysis from end to end.
+\item \code{vignette("robustbase", "trimreg")}: a comparison with robustbase.
+\item \code{vignette("breakdown", "trimreg")}: what high breakdown promises.
+\item \code{vignette("hyperplanes", "trimreg")}: images and point clouds.
+}
+
+\code{citation("trimreg")} lists the papers behind the methods.
+}
+
 \section{Options}{
 
 \code{trimreg.threads} sets the default number of threads, which is otherwise 2.
@@ -17,8 +44,12 @@ a vector: 2 (SSE2 or NEON), 4 (AVX2) or 8 (AVX-512). The default is the
 widest that the processor has. It is there for tests and benchmarks.
 }
 
+\examples{
+fit <- lts(stack.loss ~ ., stackloss)
+summary(fit)
+plot(fit)
+}
 \author{
 \strong{Maintainer}: The trimreg authors \email{trimreg@example.org}
 
 }
-\keyword{internal}

@@ -2,6 +2,8 @@
 
 fail <- function(...) stop(..., call. = FALSE)
 
+rescale_hint <- " Rescale the data, or remove its most extreme values."
+
 # A short description of a value, for an error message.
 describe <- function(value) {
   if (is.atomic(value) && length(value) == 1L && !is.object(value)) {

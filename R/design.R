@@ -35,7 +35,9 @@ formula_design <- function(call, formula, data, contrasts, env) {
 }
 
 matrix_design <- function(call, x, y, weights, offset) {
-  if (!is.matrix(x) || !(is.numeric(x) || is.logical(x))) {
+  x <- widen_integer64(x)
+  check_not_text_matrix(x, "x")
+  if (!is.matrix(x) || !holds_numbers(x)) {
     bad_argument("x", "a numeric matrix", x)
   }
   if (nrow(x) == 0L) {
@@ -49,8 +51,9 @@ matrix_design <- function(call, x, y, weights, offset) {
   design
 }
 
+most_columns <- 1000L
+
 new_design <- function(x, y, weights, offset, response_name) {
-  most_columns <- 1000L
   if (ncol(x) > most_columns) {
     fail("The model has ", ncol(x), " coefficients, and the limit is ", most_columns, ".")
   }
@@ -78,8 +81,8 @@ new_design <- function(x, y, weights, offset, response_name) {
 
 # One finite double for each row.
 check_column <- function(values, label, design) {
-  if (is.factor(values) || !typeof(values) %in% c("double", "integer", "logical")) {
-    fail(label, " must be numeric, not ", class(values)[1L], ".")
+  if (!holds_numbers(values)) {
+    fail_not_numeric(label, values, design$rows)
   }
   if (NCOL(values) != 1L) {
     fail(label, " must be a single column, not ", NCOL(values), ".")
@@ -87,7 +90,7 @@ check_column <- function(values, label, design) {
   if (length(values) != nrow(design$x)) {
     fail(label, " has ", length(values), " values for ", nrow(design$x), " rows.")
   }
-  values <- as.double(values)
+  values <- as.double(if (is.object(values)) widen_integer64(values) else values)
   at <- cpp_first_non_finite(values)
   if (at > 0) {
     fail(label, " must be finite, but is ", values[at], in_row(design, at), ".")

@@ -11,7 +11,13 @@ with_engine <- function(control, work) {
     on.exit(bar$close())
     settings$show_progress <- bar$show
   }
-  work(settings)
+  withCallingHandlers(work(settings), `std::bad_alloc` = fail_memory, `std::system_error` = fail_threads)
+}
+
+fail_memory <- function(error) fail("There is not enough memory for this fit.")
+
+fail_threads <- function(error) {
+  fail("Could not start a thread (", conditionMessage(error), "). Free memory, or lower `threads`.")
 }
 
 # 0 asks for the widest.

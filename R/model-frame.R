@@ -7,7 +7,10 @@ general_model <- function(call, formula, data, contrasts, env) {
   if (nrow(frame) == 0L) {
     fail("There are no rows to fit", if (!is.null(attr(frame, "na.action"))) ": all have NAs", ".")
   }
-  levels <- factor_levels(frame)
+  levels <- factor_levels(frame, contrasts)
+  for (j in c(attr(attr(frame, "terms"), "offset"), which(names(frame) == "(offset)"))) {
+    if (is_text(frame[[j]])) fail_not_numeric("The offset", frame[[j]], row.names(frame))
+  }
   x <- stats::model.matrix.default(attr(frame, "terms"), frame, contrasts)
   list(frame = frame, x = x, offset = stats::model.offset(frame), levels = levels)
 }
@@ -50,8 +53,17 @@ build_frame <- function(call, formula, data, env) {
   call$data <- if (!is.null(data)) quote(data)
   call$drop.unused.levels <- TRUE
   call$na.action <- quote(handler)
+  if (is.list(data)) {
+    data <- widen_columns(data)
+  }
   arguments <- list(formula = formula, data = data, handler = missing_value_handler(action))
-  widen_integer64(eval(call, arguments, baseenv()))
+  # R's own error for log(x) or poly(x) on text names neither the variable nor a value.
+  blame_text <- function(error) {
+    for (name in intersect(c(all.vars(formula), all.vars(call)), names(data))) {
+      check_not_misread(data[[name]], name, row.names(data))
+    }
+  }
+  widen_columns(withCallingHandlers(eval(call, arguments, baseenv()), error = blame_text))
 }
 
 missing_value_action <- function(action) {
@@ -73,20 +85,38 @@ missing_value_handler <- function(action) {
   function(frame) if (anyNA(unclass(frame), recursive = TRUE)) action(frame) else frame
 }
 
-# model.matrix() would read the bits of a 64-bit integer as a double.
-widen_integer64 <- function(frame) {
-  for (j in which(vapply(frame, inherits, NA, "integer64"))) {
-    frame[[j]] <- as.double(frame[[j]])
+# Only bare variables: a call such as factor(x) says what the user wants.
+check_text_variables <- function(frame) {
+  terms <- attr(frame, "terms")
+  used <- if (length(attr(terms, "factors")) > 0L) rowSums(attr(terms, "factors")) > 0L
+  for (j in which(used & vapply(as.list(attr(terms, "variables"))[-1L], is.name, NA))) {
+    check_not_misread(frame[[j]], names(frame)[j], row.names(frame))
   }
-  frame
 }
 
-factor_levels <- function(frame) {
+# The matrix of a model far past the limit may not fit in memory, so bound its width beforehand.
+check_model_width <- function(terms, levels) {
+  factors <- attr(terms, "factors")
+  widths <- pmax(lengths(levels)[gsub("^`|`$", "", rownames(factors))] - 1, 1, na.rm = TRUE)
+  least <- apply(factors > 0L, 2L, function(involved) prod(widths[involved]))
+  if (max(least) > most_columns) {
+    fail(
+      "The term `", colnames(factors)[which.max(least)], "` has at least ", format_count(max(least)),
+      " coefficients, and the limit is ", most_columns, "."
+    )
+  }
+}
+
+factor_levels <- function(frame, contrasts) {
   terms <- attr(frame, "terms")
   if (!any(attr(terms, "dataClasses")[-1L] %in% c("factor", "ordered", "character"))) {
     return(list())
   }
+  check_text_variables(frame)
   levels <- stats::.getXlevels(terms, frame)
+  if (is.null(contrasts) && prod(lengths(levels)) > most_columns) {
+    check_model_width(terms, levels)
+  }
   single <- names(levels)[lengths(levels) < 2L]
   if (length(single) > 0L) {
     fail("The factor `", single[1L], "` has only one level in these rows; it needs two or more.")

@@ -11,9 +11,12 @@ new_rows <- function(fit, newdata, na.action = stats::na.pass, response = FALSE)
   if (response && !any(all.vars(terms[[2L]]) %in% names(newdata))) {
     fail("`newdata` must hold the response, `", deparse1(terms[[2L]]), "`.")
   }
+  if (is.list(newdata)) {
+    newdata <- widen_columns(newdata)
+  }
   build <- quote(stats::model.frame(terms, newdata, na.action = na.action, xlev = fit$xlevels))
   build$offset <- fit$call[["offset"]]
-  frame <- tryCatch(widen_integer64(eval(build)), error = function(error) {
+  frame <- tryCatch(widen_columns(eval(build)), error = function(error) {
     fail("`newdata` does not suit the model: ", conditionMessage(error))
   })
   stats::.checkMFClasses(attr(terms, "dataClasses"), frame)
@@ -40,9 +43,7 @@ new_matrix_rows <- function(fit, newdata, response) {
 
 # A matrix of doubles with these columns, put in order if it names them.
 matrix_like <- function(x, columns) {
-  if (is.data.frame(x)) {
-    x <- as.matrix(x)
-  }
+  x <- if (is.data.frame(x)) frame_matrix(x, "newdata") else widen_integer64(x)
   if (!is.matrix(x) || !(is.numeric(x) || is.logical(x)) || ncol(x) != length(columns)) {
     bad_argument("newdata", paste("a numeric matrix with", length(columns), "columns"), x)
   }

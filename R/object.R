@@ -6,6 +6,9 @@ format_version <- 1L
 linear_fit <- function(design, core, solution, control) {
   coefficients <- rep(NA_real_, ncol(design$x))
   coefficients[core$kept_columns] <- solution$coefficients[core$kept_columns]
+  if (!is.finite(sum(abs(solution$coefficients)) + core$scale)) {
+    fail("The fit's coefficients or scale are beyond a double's range.", rescale_hint)
+  }
   names(coefficients) <- design$columns
   fit <- with_engine(control, function(settings) {
     cpp_evaluate_fit(core_data(design), core$centres, solution$slopes, design$rows, settings)

@@ -1,13 +1,14 @@
 # Turns what the user gave into a matrix of finite doubles with named columns. Missing values are
 # let through only for prediction.
 as_points <- function(points, name = "points", allow_missing = FALSE) {
+  check_not_text_matrix(points, name)
   coordinates <- if (is.data.frame(points)) {
-    frame_points(points, name)
+    frame_matrix(points, name)
   } else if (is.logical(points) && length(dim(points)) >= 2L) {
     image_points(points, name)
   } else if (is.numeric(points) && is.matrix(points)) {
     plain <- is.double(points) && all(names(attributes(points)) %in% c("dim", "dimnames"))
-    if (plain) points else array(as.double(points), dim(points), dimnames(points))
+    if (plain) points else array(as.double(widen_integer64(points)), dim(points), dimnames(points))
   } else {
     bad_argument(name, "a numeric matrix, a data frame or a logical array", points)
   }
@@ -19,20 +20,6 @@ as_points <- function(points, name = "points", allow_missing = FALSE) {
     check_finite_points(coordinates, name)
   }
   coordinates
-}
-
-frame_points <- function(frame, name) {
-  for (j in seq_along(frame)) {
-    if (!is.numeric(frame[[j]]) || NCOL(frame[[j]]) != 1L) {
-      fail(
-        "Column `", names(frame)[j], "` of `", name, "` must be a numeric vector, not ",
-        class(frame[[j]])[1L], "."
-      )
-    }
-  }
-  values <- as.double(unlist(lapply(frame, as.double), use.names = FALSE))
-  row_names <- if (.row_names_info(frame) > 0L) row.names(frame)
-  array(values, dim(frame), list(row_names, names(frame)))
 }
 
 image_points <- function(image, name) {

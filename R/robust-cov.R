@@ -79,6 +79,10 @@ robust_cov <- function(x, method = c("rmvn", "rfch", "fch", "mba", "dgk", "mb"),
   if (length(core$dependent) > 0L) {
     fail_singular(core, labels, nrow(rows))
   }
+  unheld <- which(!is.finite(diag(core$cov)) | diag(core$cov) == 0)
+  if (length(unheld) > 0L) {
+    fail("The variance of column ", labels[unheld[1L]], " of `x` is beyond a double's range.", rescale_hint)
+  }
   if (!is.null(complete)) {
     core$distances <- replace(rep(NA_real_, nrow(x)), complete, core$distances)
   }
@@ -90,21 +94,13 @@ robust_cov <- function(x, method = c("rmvn", "rfch", "fch", "mba", "dgk", "mb"),
 }
 
 scatter_matrix <- function(x) {
-  if (is.data.frame(x)) {
-    numeric <- vapply(x, is.numeric, NA)
-    if (!all(numeric)) {
-      at <- which(!numeric)[1L]
-      fail("Column `", names(x)[at], "` of `x` must be numeric, not ", class(x[[at]])[1L], ".")
-    }
-    x <- widen_integer64(x)
-  } else if (!is.numeric(x) || length(dim(x)) > 2L) {
+  check_not_text_matrix(x, "x")
+  if (!is.data.frame(x) && (!holds_numbers(x) || length(dim(x)) > 2L)) {
     bad_argument("x", "a numeric matrix, data frame or vector", x)
-  } else if (inherits(x, "integer64")) {
-    x <- structure(as.double(x), dim = dim(x), dimnames = dimnames(x))
   }
-  x <- as.matrix(x)
-  if (ncol(x) < 1L || ncol(x) > 1000L) {
-    fail("`x` must have from 1 to 1000 columns, not ", ncol(x), ".")
+  x <- if (is.data.frame(x)) frame_matrix(x, "x") else as.matrix(unclass(widen_integer64(x)))
+  if (ncol(x) < 1L || ncol(x) > most_columns) {
+    fail("`x` must have from 1 to ", most_columns, " columns, not ", ncol(x), ".")
   }
   if (!is.double(x)) {
     storage.mode(x) <- "double"

@@ -106,11 +106,17 @@ covariance_at <- function(fit, scale) {
   covariance
 }
 
+# Euclidean, and right even where the squares are beyond a double's range.
+row_lengths <- function(x) {
+  sizes <- rowSums(abs(x))
+  sizes * sqrt(rowSums((x / pmax(sizes, .Machine$double.xmin))^2))
+}
+
 # One for every column, NA if it is aliased or the fit has none.
 standard_errors <- function(fit, scale = error_scale(fit)) {
   errors <- fit$coefficients * NA_real_
   if (has_errors(fit)) {
-    errors[estimated(fit)] <- scale * sqrt(rowSums(inverse_factor(fit)^2))
+    errors[estimated(fit)] <- scale * row_lengths(inverse_factor(fit))
   }
   errors
 }
@@ -120,7 +126,7 @@ rounding_scale <- function(fit) {
   if (fit$rank == 0L) {
     return(0)
   }
-  column_lengths <- sqrt(colSums(solve(inverse_factor(fit), tol = 0)^2))
+  column_lengths <- row_lengths(t(solve(inverse_factor(fit), tol = 0)))
   size <- sum(abs(fit$coefficients[estimated(fit)]) * column_lengths)
   64 * .Machine$double.eps * size
 }
@@ -178,6 +184,9 @@ sequential_squares <- function(fit, columns) {
   }
   last_first <- rev(columns)
   triangle <- qr.R(qr(t(fit$inverse_factor[last_first, , drop = FALSE]), tol = 0))
+  # A kept row that is very far out can leave a pivot smaller than rounding.
+  lost <- diag(triangle) == 0
+  diag(triangle)[lost] <- .Machine$double.eps * colSums(abs(triangle))[lost]
   rev(backsolve(triangle, fit$coefficients[last_first], transpose = TRUE)^2)
 }
 

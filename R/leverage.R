@@ -82,7 +82,7 @@ standardised_residuals <- function(fit, leverage = row_leverage(fit)) {
   check_has_rows(fit)
   residuals <- times_precision(fit, fit$residuals, power = 0.5)
   if (fit$scale == 0) {
-    return(replace(sign(residuals) * Inf, !fit$outlier, 0))
+    return(replace(sign(residuals) * Inf, !fit$outlier | residuals == 0, 0))
   }
   if (!has_errors(fit)) {
     return(residuals / fit$scale)
@@ -109,7 +109,7 @@ lone_rows <- function(fit) {
   }
   factor <- inverse_factor(fit)
   whitened <- whiten(fit, model.matrix(fit)[lone, , drop = FALSE])
-  share <- tcrossprod(factor / sqrt(rowSums(factor^2)), whitened)^2
+  share <- tcrossprod(factor / row_lengths(factor), whitened)^2
   columns <- names(fit$coefficients)[estimated(fit)]
   moved <- lapply(seq_along(lone), function(k) columns[share[, k] > 1e-3 * max(share[, k])])
   stats::setNames(moved, row_names(fit)[lone])

@@ -12,7 +12,22 @@ general_model <- function(call, formula, data, contrasts, env) {
     if (is_text(frame[[j]])) fail_not_numeric("The offset", frame[[j]], row.names(frame))
   }
   x <- stats::model.matrix.default(attr(frame, "terms"), frame, contrasts)
-  list(frame = frame, x = x, offset = stats::model.offset(frame), levels = levels)
+  list(frame = frame, x = without_dust(x, frame), offset = stats::model.offset(frame), levels = levels)
+}
+
+# contr.poly() gives 1e-17 for 0. In an interaction, that dust would pass for the column's spread.
+without_dust <- function(x, frame) {
+  terms <- attr(frame, "terms")
+  contrasts <- attr(x, "contrasts")
+  polynomial <- names(contrasts)[vapply(contrasts, identical, NA, "contr.poly")]
+  if (length(polynomial) == 0L || all(attr(terms, "order") < 2L)) {
+    return(x)
+  }
+  for (name in polynomial) {
+    values <- stats::contr.poly(nlevels(as.factor(frame[[name]])))
+    contrasts[[name]] <- replace(values, abs(values) < 1e-15, 0)
+  }
+  structure(stats::model.matrix.default(terms, frame, contrasts), contrasts = attr(x, "contrasts"))
 }
 
 # The same result for a sum of complete numeric columns, or NULL for any other model. On small data

@@ -6,8 +6,8 @@ format_version <- 1L
 linear_fit <- function(design, core, solution, control) {
   coefficients <- rep(NA_real_, ncol(design$x))
   coefficients[core$kept_columns] <- solution$coefficients[core$kept_columns]
-  if (!is.finite(sum(abs(solution$coefficients)) + core$scale)) {
-    fail("The fit's coefficients or scale are beyond a double's range.", rescale_hint)
+  if (!is.finite(1e3 * (sum(abs(solution$coefficients)) + core$scale))) {
+    fail("The fit's coefficients or scale are too large for a double.", rescale_hint)
   }
   names(coefficients) <- design$columns
   fit <- with_engine(control, function(settings) {

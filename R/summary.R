@@ -66,7 +66,20 @@ summary.trimreg <- function(object, correlation = FALSE, ...) {
   structure(summary, class = "summary.trimreg")
 }
 
+# The same fit with the response in a unit that keeps its squares within a double's range.
+in_own_unit <- function(fit) {
+  unit <- if (fit$scale > 0) fit$scale else rounding_scale(fit)
+  if (unit == 0 || abs(log10(unit)) < 50) {
+    return(fit)
+  }
+  for (part in intersect(c("coefficients", "scale", "residuals", "fitted.values", "offset"), names(fit))) {
+    fit[part] <- list(if (!is.null(fit[[part]])) fit[[part]] / unit)
+  }
+  fit
+}
+
 goodness_of_fit <- function(fit) {
+  fit <- in_own_unit(fit)
   slopes <- setdiff(which(estimated(fit)), intercept_column(fit))
   r_squared <- if (length(slopes) == 0L) 0 else robust_r_squared(fit, slopes)
   df <- fit$df.residual

@@ -11,7 +11,10 @@
 
 namespace trimreg {
 
-// From the list that R's engine_settings() makes.
+// Builds R values. If R runs out of memory there, the C++ stack still unwinds and its threads end.
+inline Rcpp::List safely(const std::function<SEXP()>& build) { return Rcpp::unwindProtect(build); }
+
+// From the list that R's with_engine() makes.
 Engine make_engine(const Rcpp::List& settings);
 
 // From a list with the matrix `x`, `y`, and perhaps `weights` or `case_weights`, all of them

@@ -53,13 +53,16 @@ Rcpp::List cpp_fit_resistant(const Rcpp::List& data, const Rcpp::Function& make_
   const trimreg::ResistantOptions options = trimreg::as_resistant_options(make_plan(
       static_cast<int>(problem.table().predictors), trimreg::as_positions(problem.remote_rows())));
   const trimreg::ResistantFit fit = trimreg::fit_resistant(problem, options, engine);
-  return Rcpp::List::create(
-      Named("kept_columns") = trimreg::as_positions(problem.kept_columns()),
-      Named("centres") = problem.centres(), Named("solution") = trimreg::as_list(fit.fit),
-      Named("costs") = trimreg::named_costs(fit.entries),
-      Named("winner") = static_cast<int>(fit.winner + 1),
-      Named("kept") = Rcpp::LogicalVector(fit.kept.begin(), fit.kept.end()),
-      Named("scale") = fit.scale, Named("inverse_factor") = trimreg::as_matrix(fit.inverse_factor));
+  return trimreg::safely([&]() -> SEXP {
+    return Rcpp::List::create(Named("kept_columns") = trimreg::as_positions(problem.kept_columns()),
+                              Named("centres") = problem.centres(),
+                              Named("solution") = trimreg::as_list(fit.fit),
+                              Named("costs") = trimreg::named_costs(fit.entries),
+                              Named("winner") = static_cast<int>(fit.winner + 1),
+                              Named("kept") = Rcpp::LogicalVector(fit.kept.begin(), fit.kept.end()),
+                              Named("scale") = fit.scale,
+                              Named("inverse_factor") = trimreg::as_matrix(fit.inverse_factor));
+  });
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -74,11 +77,13 @@ Rcpp::List cpp_robust_scatter(SEXP x, const std::string& method, const Rcpp::Lis
   };
   trimreg::Engine engine = trimreg::make_engine(settings);
   const trimreg::Scatter fit = trimreg::robust_scatter(points, options, engine);
-  return Rcpp::List::create(
-      Named("center") = fit.centre, Named("cov") = trimreg::as_matrix(fit.covariance),
-      Named("distances") = fit.distances, Named("attractor") = fit.from_dgk ? "dgk" : "mb",
-      Named("rows") = static_cast<int>(fit.rows),
-      Named("dependent") = trimreg::as_positions(fit.dependent_columns));
+  return trimreg::safely([&]() -> SEXP {
+    return Rcpp::List::create(
+        Named("center") = fit.centre, Named("cov") = trimreg::as_matrix(fit.covariance),
+        Named("distances") = fit.distances, Named("attractor") = fit.from_dgk ? "dgk" : "mb",
+        Named("rows") = static_cast<int>(fit.rows),
+        Named("dependent") = trimreg::as_positions(fit.dependent_columns));
+  });
 }
 
 // The response in `data` holds the residuals over the fit's scale, for the kept rows.
@@ -89,7 +94,9 @@ Rcpp::List cpp_influence(const Rcpp::List& data, const Rcpp::LogicalVector& kept
   const trimreg::Problem problem(trimreg::as_dataset(data), engine);
   const trimreg::Influence influence =
       trimreg::measure_influence(problem, {{kept.begin(), kept.end()}, weights_are_counts}, engine);
-  return Rcpp::List::create(Rcpp::Named("leverages") = influence.leverages,
-                            Rcpp::Named("deleted") = influence.deleted,
-                            Rcpp::Named("pena") = influence.pena);
+  return trimreg::safely([&]() -> SEXP {
+    return Rcpp::List::create(Rcpp::Named("leverages") = influence.leverages,
+                              Rcpp::Named("deleted") = influence.deleted,
+                              Rcpp::Named("pena") = influence.pena);
+  });
 }

@@ -96,7 +96,7 @@ Rcpp::List cpp_fit_trimmed(const Rcpp::List& data, const Rcpp::Function& make_pl
   const trimreg::FitOptions options =
       trimreg::as_fit_options(make_plan(static_cast<int>(problem.table().predictors), remote));
   const trimreg::TrimmedFit fit = trimreg::fit_trimmed(problem, options, engine);
-  return trimreg::as_list(fit, problem, options);
+  return trimreg::safely([&]() -> SEXP { return trimreg::as_list(fit, problem, options); });
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -136,6 +136,13 @@ void Pool::step(TableView table, LaneSteps plan, Engine& engine) {
                   [&](std::size_t /*at*/, double* coefs, double* costs) {
                     engine.kernels().concentrate_lanes(table, plan, coefs, costs, engine);
                   });
+  allow_for_rounding({plan.criterion, plan.covered});
+}
+
+void Pool::allow_for_rounding(Trimming trimming) {
+  for (std::size_t k = 0; k < size(); ++k) {
+    costs_[k] = trimming.cautious(costs_[k], coefs_.data() + k * predictors_, predictors_);
+  }
 }
 
 void Pool::converge(TableView table, Trimming trimming, Engine& engine) {
@@ -144,12 +151,14 @@ void Pool::converge(TableView table, Trimming trimming, Engine& engine) {
     std::copy(fit.coef.begin(), fit.coef.end(), coefs_.data() + k * predictors_);
     costs_[k] = fit.cost;
   });
+  allow_for_rounding(trimming);
 }
 
 void Pool::evaluate(TableView table, Trimming trimming, Engine& engine) {
   engine.for_each(
       size(), static_cast<double>(8 * table.rows * (predictors_ + 4)),
       [&](std::size_t k) { costs_[k] = trimmed_cost(table, trimming, at(k).coef, engine); });
+  allow_for_rounding(trimming);
 }
 
 }  // namespace trimreg

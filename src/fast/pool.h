@@ -32,6 +32,7 @@ class Pool {
   void evaluate(TableView table, Trimming trimming, Engine& engine);
 
  private:
+  void allow_for_rounding(Trimming trimming);
   template <class Kernel>
   void for_each_vector(double work_per_fit, Engine& engine, const Kernel& kernel);
 

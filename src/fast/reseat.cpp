@@ -8,6 +8,7 @@
 #include "kernels/selection.h"
 #include "linalg/decompositions.h"
 #include "trimmed/span.h"
+#include "trimmed/subset_fit.h"
 
 namespace trimreg {
 namespace {
@@ -29,6 +30,24 @@ void snap_to_constant(double* column, std::size_t rows) {
   }
 }
 
+// The position of the member nearest the centre of the data. Of two rows that disagree, neither is
+// a majority, and that one is the less likely to be wrong.
+std::size_t central_row(TableView table, const RowList& members) {
+  std::size_t nearest = 0;
+  double least = kInfinity;
+  for (std::size_t k = 0; k < members.size(); ++k) {
+    double square = 0;
+    for (std::size_t j = 0; j <= table.predictors; ++j) {
+      square += table.column(j)[members[k]] * table.column(j)[members[k]];
+    }
+    if (square < least * (1 - 1e-7)) {
+      least = square;
+      nearest = k;
+    }
+  }
+  return nearest;
+}
+
 // Moves `coef` and the level's residuals, if that puts more of its rows within the cutoff.
 bool reseat_level(TableView table, const RowList& members, const std::vector<Vector>& directions,
                   double cutoff, Vector& coef, Engine& engine) {
@@ -38,7 +57,7 @@ bool reseat_level(TableView table, const RowList& members, const std::vector<Vec
   const Table rows(table, members);
   const double weight = total_weight(rows.view());
   const auto effects = static_cast<double>(free);
-  if (free == 0 || weight <= effects + 1) {
+  if (free == 0 || (weight <= effects + 1 && free > 1)) {
     return false;
   }
   Table own(size, free, table.weights != nullptr);
@@ -51,16 +70,25 @@ bool reseat_level(TableView table, const RowList& members, const std::vector<Vec
                                   own.column(k));
     snap_to_constant(own.column(k), size);
   }
-  SearchOptions options;
-  options.starts = kStarts;
-  const Trimming majority{Criterion::kLts, std::floor((weight + effects + 1) / 2)};
-  const Vector move = fast_search(own.view(), majority, options, engine).best.coef;
-
   const auto inliers = [&](const double* residuals) {
     return tally({residuals, size, true}, own.view().weights, cutoff, engine).weight;
   };
   const double before = inliers(own.response());
-  if (before > effects && inliers(residuals_of(own.view(), move, engine).data()) <= before) {
+  Vector move;
+  if (weight <= effects + 1) {
+    const std::size_t seat = central_row(table, members);
+    move = {own.response()[seat] / own.column(0)[seat]};
+  } else {
+    SearchOptions options;
+    options.starts = kStarts;
+    const Trimming majority{Criterion::kLts, std::floor((weight + effects + 1) / 2)};
+    move = fast_search(own.view(), majority, options, engine).best.coef;
+    if (before > effects && inliers(residuals_of(own.view(), move, engine).data()) <= before) {
+      return false;
+    }
+  }
+  const auto is_near = [](double step) { return std::fabs(step) <= kLongestMove; };
+  if (!std::isfinite(move[0]) || (before > 0 && !std::all_of(move.begin(), move.end(), is_near))) {
     return false;
   }
   for (std::size_t k = 0; k < free; ++k) {
@@ -95,10 +123,13 @@ Vector reseat_levels(TableView table, const std::vector<Factor>& factors, Vector
   bool moved = true;
   for (std::size_t sweep = 0; sweep < sweeps && std::exchange(moved, false); ++sweep) {
     for (const Factor& factor : factors) {
-      const std::vector<RowList> doubtful =
-          doubtful_levels(table, factor, residuals_of(table, coef, engine), cutoff);
+      const Buffer residuals = residuals_of(table, coef, engine);
+      const std::vector<RowList> doubtful = doubtful_levels(table, factor, residuals, cutoff);
       for (std::size_t level = 0; level < factor.levels; ++level) {
-        if (doubtful[level].size() > (table.weights != nullptr ? 0 : 2)) {
+        const RowList& rows = doubtful[level];
+        const bool may_have_majority = rows.size() > (table.weights != nullptr ? 0 : 2);
+        if (may_have_majority ||
+            (rows.size() == 2 && std::fabs(residuals[rows[central_row(table, rows)]]) > cutoff)) {
           moved |= reseat_level(table, doubtful[level],
                                 own_directions(table, factor, level, engine), cutoff, coef, engine);
         }

@@ -91,7 +91,10 @@ class Search {
     Candidate best = converge(std::move(leaders), samples.back().table().rows);
     for (const Candidate& anchor : anchors) {
       if (!(trimmed_cost(table_, trimming_, anchor.coef, engine_) >= best.cost)) {
-        keep_cheaper(best, concentrate(table_, trimming_, anchor.coef, engine_));
+        Pool lone = empty_pool();
+        lone.add(anchor);
+        lone.converge(table_, trimming_, engine_);
+        keep_cheaper(best, lone.best());
       }
     }
     keep_cheaper(best, std::move(narrow_best));

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "fast/reseat.h"
+#include "fit/ties.h"
 
 namespace trimreg {
 namespace {
@@ -51,10 +52,23 @@ class RawFit {
     const TableView table = problem_.table();
     for (int k = 0; k < kMostImprovements && reseated_ != best_.coef; ++k) {
       Candidate rival = concentrate(table, options_.trimming, reseated_, engine_);
-      if (!(rival.cost < best_.cost * (1 - 1e-9))) {
+      if (!(rival.cost < best_.cost * (1 + 1e-11))) {
         return;
       }
+      const bool tied = rival.cost >= best_.cost * (1 - 1e-9);
       replace(settle(table, options_.trimming, std::move(rival), engine_));
+      if (tied) {
+        return;
+      }
+    }
+  }
+
+  void prefer_zero_residuals() {
+    std::optional<Candidate> fuller =
+        scale_.scale == 0 ? fuller_exact_fit(problem_, options_.trimming, factors_, best_, engine_)
+                          : fuller_tied_fit(problem_, options_.trimming, best_, engine_);
+    if (fuller) {
+      replace(std::move(*fuller));
     }
   }
 
@@ -97,6 +111,9 @@ TrimmedFit fit_trimmed(const Problem& problem, const FitOptions& options, Engine
     (certificate.proved ? fit.lower_bound : fit.probable_bound) =
         trimming.rescaled(std::min(certificate.lower_bound, raw.best().cost), unit);
   }
+  if (options.search.steps > 0) {
+    raw.prefer_zero_residuals();
+  }
   const RawScale raw_scale = raw.scale();
   if (raw_scale.scale == 0) {
     fit.optimal = true;
@@ -105,7 +122,7 @@ TrimmedFit fit_trimmed(const Problem& problem, const FitOptions& options, Engine
     fit.probable_bound.reset();
   } else {
     fit.objective = trimming.rescaled(raw.best().cost, unit);
-    if (fit.optimal && !fit.lower_bound) {
+    if (fit.lower_bound ? *fit.lower_bound > fit.objective : fit.optimal) {
       fit.lower_bound = fit.objective;
     }
     if (options.proof && options.proof->tolerance.covered > 0) {

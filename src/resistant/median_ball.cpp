@@ -97,6 +97,11 @@ class BallSearch {
   [[nodiscard]] double cost_of(const Vector& coef) const {
     const double cost = median_square(table_, coef, engine_);
     const double half = static_cast<double>(table_.rows) / 2;
+    const double cautious =
+        Trimming{Criterion::kLms, half}.cautious(cost, coef.data(), coef.size());
+    if (cautious > cost) {
+      return cautious;
+    }
     return is_rounding(std::sqrt(cost), rounding_near(problem_, half, coef, engine_)) ? 0 : cost;
   }
 

@@ -13,6 +13,7 @@ namespace {
 constexpr int kAttractorSteps = 10;
 constexpr double kHandicap = 1.4;  // how much better than least squares "hbreg" wants a rival
 constexpr double kShrinkage = 0.9999;
+constexpr double kMostHidden = 1e-3;  // of the response's spread, by rounding
 
 // Where this is LMS, the cost is the median square itself, whatever is covered.
 Trimming criterion_of(const ResistantOptions& options) {
@@ -79,6 +80,10 @@ class Contest {
     const bool by_median = trimming.criterion == Criterion::kLms;
     const double cost = by_median ? median_square(table_, coef, engine_)
                                   : trimmed_cost(table_, trimming, coef, engine_);
+    const double cautious = trimming.cautious(cost, coef.data(), coef.size());
+    if (trimming.typical_residual(cautious - cost) > kMostHidden) {
+      return {source, coef, cautious};
+    }
     const double typical = trimming.typical_residual(cost);
     const double rounding = rounding_near(problem_, trimming.covered, coef, engine_);
     return {source, coef, is_rounding(typical * typical, 1, rounding) ? 0 : cost};

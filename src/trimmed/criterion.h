@@ -1,7 +1,10 @@
 #ifndef TRIMREG_TRIMMED_CRITERION_H
 #define TRIMREG_TRIMMED_CRITERION_H
 
+#include <algorithm>
 #include <cmath>
+#include <cstddef>
+#include <limits>
 
 #include "kernels/criterion.h"
 
@@ -24,6 +27,21 @@ struct Trimming {
   // The cost once every residual is multiplied by `unit`.
   [[nodiscard]] double rescaled(double cost, double unit) const {
     return criterion == Criterion::kLta ? cost * unit : cost * unit * unit;
+  }
+
+  // A fit's cost, raised by what rounding could hide. A fit that seats a factor level on a fill
+  // value such as 1e20 has coefficients that cancel, and every residual can then come out as 0.
+  [[nodiscard]] double cautious(double cost, const double* coef, std::size_t predictors) const {
+    constexpr double kOrdinary = 1e5;
+    double largest = 0;
+    for (std::size_t j = 0; j < predictors; ++j) {
+      largest = std::max(largest, std::fabs(coef[j]));
+    }
+    if (largest <= kOrdinary) {
+      return cost;
+    }
+    const double rounding = 4 * std::numeric_limits<double>::epsilon() * largest;
+    return rescaled(criterion == Criterion::kLms ? 1 : covered, typical_residual(cost) + rounding);
   }
 };
 

@@ -1,6 +1,7 @@
 #include "trimmed/levels.h"
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <utility>
 
@@ -29,12 +30,28 @@ std::optional<Factor> refine(const Factor& factor, const Value* column, std::siz
   return refined;
 }
 
+// A column that mostly has one value leaves its slope to the other rows, which act as a level.
+std::optional<Factor> off_the_mode(const double* column, std::size_t rows, double centre) {
+  const auto is_off = [centre](double value) { return value != centre; };
+  const RowList sample = sample_rows(rows, 64, Random(0));
+  const auto off = std::count_if(sample.begin(), sample.end(),
+                                 [&](std::size_t row) { return is_off(column[row]); });
+  if (2 * static_cast<std::size_t>(off) > sample.size() ||
+      std::none_of(column, column + rows, is_off)) {
+    return std::nullopt;
+  }
+  Factor factor{std::vector<std::uint32_t>(rows), 2};
+  std::transform(column, column + rows, factor.level_of_row.begin(), is_off);
+  return factor;
+}
+
 }  // namespace
 
 std::vector<Factor> find_factors(const Problem& problem, Engine& engine) {
   const Dataset& data = problem.data();
   const std::vector<std::size_t>& columns = problem.kept_columns();
   std::vector<Factor> factors;
+  std::vector<Factor> sparse;
   for (std::size_t first = 0; first < columns.size();) {
     Factor run;
     std::size_t length = 0;  // of the longest run from `first` that is a factor
@@ -51,6 +68,9 @@ std::vector<Factor> find_factors(const Problem& problem, Engine& engine) {
     }
     if (length > 0) {
       factors.push_back(std::move(run));
+    } else if (std::optional<Factor> level = off_the_mode(data.column(columns[first]), data.rows,
+                                                          problem.centres()[columns[first]])) {
+      sparse.push_back(std::move(*level));
     }
     first += std::max<std::size_t>(length, 1);
   }
@@ -63,6 +83,7 @@ std::vector<Factor> find_factors(const Problem& problem, Engine& engine) {
       factors.push_back(std::move(*cells));
     }
   }
+  std::move(sparse.begin(), sparse.end(), std::back_inserter(factors));
   return factors;
 }
 

@@ -14,7 +14,8 @@ struct Factor {
 };
 
 // Reads factors off the design matrix, whatever their contrasts: k adjacent columns that take
-// only k + 1 patterns are one. The cells of several factors count too, if they are few enough.
+// only k + 1 patterns are one. The cells of several factors count too, if they are few enough,
+// and so do the rows where a mostly constant column varies.
 std::vector<Factor> find_factors(const Problem& problem, Engine& engine);
 
 }  // namespace trimreg

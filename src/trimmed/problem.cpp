@@ -13,7 +13,8 @@ namespace trimreg {
 namespace {
 
 constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
-constexpr double kRemote = 1e100;  // in scales
+constexpr double kRemote = 1e100;     // in scales
+constexpr double kFarFromZero = 1e3;  // in spreads
 
 bool is_indicator(const double* column, std::size_t rows) {
   return std::all_of(column, column + rows, [](double v) { return v == 0 || v == 1; });
@@ -77,6 +78,33 @@ double robust_spread(const double* x, std::size_t rows, double centre, const Row
     spread = std::max({spread, kTiny * std::min(1.0, *high - *low), 1e-300});
   }
   return spread;
+}
+
+// Of the sizes of a column's values, zeros aside.
+struct Magnitude {
+  double size = 0;
+  double remoteness = 0;  // that size over their spread, or 0 if they are all equal
+  bool has_gaps = false;  // there are zeros, or both signs
+};
+
+Magnitude magnitude_of(const double* x, std::size_t rows, Engine& engine) {
+  Vector sizes;
+  for (std::size_t row = 0; row < rows; ++row) {
+    if (x[row] != 0) {
+      sizes.push_back(std::fabs(x[row]));
+    }
+  }
+  if (sizes.empty()) {
+    return {};
+  }
+  const auto [low, high] = std::minmax_element(x, x + rows);
+  Magnitude magnitude{low_median({sizes.data(), sizes.size()}, engine), 0, *low <= 0 && *high >= 0};
+  if (std::adjacent_find(sizes.begin(), sizes.end(), std::not_equal_to<>()) != sizes.end()) {
+    const RowList sample = sample_rows(sizes.size(), 128, Random(0));
+    magnitude.remoteness =
+        magnitude.size / robust_spread(sizes.data(), sizes.size(), magnitude.size, sample, engine);
+  }
+  return magnitude;
 }
 
 }  // namespace
@@ -147,6 +175,9 @@ Problem::Problem(Dataset data, Engine& engine) : data_(data), constant_(find_con
     standardise(engine);
     reduce_to_full_rank(engine);
   }
+  if (scaling_.kept.size() < data_.columns) {
+    look_closer(engine);
+  }
 }
 
 void Problem::standardise(Engine& engine) {
@@ -170,7 +201,6 @@ void Problem::standardise(Engine& engine) {
 }
 
 void Problem::reduce_to_full_rank(Engine& engine) {
-  constexpr double kNearlyDependent = 1e-3;
   constexpr double kMostInheritedRounding = 1e-4;
   const std::size_t p = data_.columns;
   SpanOptions options;
@@ -180,8 +210,42 @@ void Problem::reduce_to_full_rank(Engine& engine) {
     options.rounding.push_back(std::max(own, inherited));
     inherited = own < kMostInheritedRounding ? std::max(inherited, own) : inherited;
   }
-  const Span span =
-      span_rows(table(), sample_rows(data_.rows, 128 + 4 * p, Random(0)), options, engine);
+  keep_columns_of(span_of_table(table(), options, engine), engine);
+}
+
+// The product of a timestamp and an indicator is nearly a multiple of that indicator, and centring
+// does not part them. So where some column is far from zero, the rank is judged again, to rounding.
+void Problem::look_closer(Engine& engine) {
+  const std::size_t p = data_.columns;
+  Scaling scaling = scaling_;
+  SpanOptions options;
+  double remoteness = 1;
+  for (std::size_t j = 0; j < p; ++j) {
+    const Magnitude column = magnitude_of(data_.column(j), data_.rows, engine);
+    if (column.remoteness > kFarFromZero) {
+      remoteness = std::max(remoteness, column.remoteness);
+      scaling.scales[j] = column.has_gaps ? column.size : scaling.scales[j];
+    }
+    options.rounding.push_back(2 * kEpsilon * column.size / scaling.scales[j]);
+  }
+  if (remoteness == 1) {
+    return;
+  }
+  options.tolerance /= remoteness;
+  RowList remote;
+  Table closer = scaled_table(data_, scaling, remote, engine);
+  const Span span = span_above_rounding(closer.view(), options, scaling_.kept, engine);
+  if (p - span.free_directions().size() > scaling_.kept.size()) {
+    scaling_ = std::move(scaling);
+    table_ = std::move(closer);
+    remote_ = std::move(remote);
+    keep_columns_of(span, engine);
+  }
+}
+
+void Problem::keep_columns_of(const Span& span, Engine& engine) {
+  constexpr double kNearlyDependent = 1e-3;
+  const std::size_t p = data_.columns;
   scaling_.kept.clear();
   scaling_.mixes.clear();
   for (std::size_t j = 0; j < p; ++j) {

@@ -5,6 +5,8 @@
 
 namespace trimreg {
 
+struct Span;
+
 // The user's finite data, borrowed.
 struct Dataset {
   const double* x = nullptr;  // column-major
@@ -73,6 +75,8 @@ class Problem {
  private:
   void standardise(Engine& engine);
   void reduce_to_full_rank(Engine& engine);
+  void look_closer(Engine& engine);
+  void keep_columns_of(const Span& span, Engine& engine);
   [[nodiscard]] Vector uncentred(Vector slopes, double response_centre) const;
 
   Dataset data_;

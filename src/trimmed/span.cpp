@@ -9,8 +9,6 @@
 namespace trimreg {
 namespace {
 
-constexpr double kRankTolerance = 1e-7;  // as in lm
-
 double row_size(TableView table, std::size_t row) {
   double size = 1;
   for (std::size_t j = 0; j < table.predictors; ++j) {
@@ -19,7 +17,7 @@ double row_size(TableView table, std::size_t row) {
   return size;
 }
 
-Span factorise(TableView table, RowList rows, const Vector& rounding, Engine& engine) {
+Span factorise(TableView table, RowList rows, const SpanOptions& options, Engine& engine) {
   Matrix shrunk(rows.size(), table.predictors);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const double shrink = 1 / row_size(table, rows[i]);
@@ -30,9 +28,9 @@ Span factorise(TableView table, RowList rows, const Vector& rounding, Engine& en
   Vector norms = column_norms(shrunk);
   Vector tolerances(norms.size());
   for (std::size_t j = 0; j < norms.size(); ++j) {
-    const double noise = rounding.empty() ? 0 : rounding[j];
+    const double noise = options.rounding.empty() ? 0 : options.rounding[j];
     tolerances[j] =
-        std::max(kRankTolerance * norms[j], noise * std::sqrt(static_cast<double>(rows.size())));
+        std::max(options.tolerance * norms[j], noise * std::sqrt(static_cast<double>(rows.size())));
   }
   return {std::move(rows), ordered_qr(std::move(shrunk), tolerances, engine), std::move(norms)};
 }
@@ -79,7 +77,7 @@ std::vector<Vector> Span::free_directions() const {
 
 Span span_rows(TableView table, RowList rows, const SpanOptions& options, Engine& engine) {
   for (std::size_t last_missing = table.predictors + 1;;) {
-    Span span = factorise(table, std::move(rows), options.rounding, engine);
+    Span span = factorise(table, std::move(rows), options, engine);
     const std::vector<Vector> missing = span.free_directions();
     if (missing.empty() || missing.size() >= last_missing) {
       return span;
@@ -103,10 +101,40 @@ Span span_rows(TableView table, RowList rows, const SpanOptions& options, Engine
   }
 }
 
-std::vector<Vector> free_directions(TableView table, const SpanOptions& options, Engine& engine) {
+Span span_of_table(TableView table, const SpanOptions& options, Engine& engine) {
   RowList rows = sample_rows(table.rows, 128 + 4 * table.predictors, Random(0));
   rows.erase(std::remove_if(rows.begin(), rows.end(), std::not_fn(options.eligible)), rows.end());
-  return span_rows(table, std::move(rows), options, engine).free_directions();
+  return span_rows(table, std::move(rows), options, engine);
+}
+
+Span span_above_rounding(TableView table, SpanOptions options, const RowList& trusted,
+                         Engine& engine) {
+  constexpr double kMargin = 16;
+  const Vector rounding = options.rounding;
+  for (;;) {
+    Span span = span_of_table(table, options, engine);
+    const Matrix mixes = invert_factor(span.factor);
+    const auto is_noise = [&](std::size_t j) {
+      double noise = 0;
+      for (std::size_t i = 0; i <= j; ++i) {
+        noise += std::fabs(mixes(i, j)) * rounding[i];
+      }
+      return !span.dependent(j) && !std::binary_search(trusted.begin(), trusted.end(), j) &&
+             kMargin * noise * std::sqrt(static_cast<double>(span.rows.size())) > 1;
+    };
+    std::size_t j = 0;
+    while (j < table.predictors && !is_noise(j)) {
+      ++j;
+    }
+    if (j == table.predictors) {
+      return span;
+    }
+    options.rounding[j] = kInfinity;
+  }
+}
+
+std::vector<Vector> free_directions(TableView table, const SpanOptions& options, Engine& engine) {
+  return span_of_table(table, options, engine).free_directions();
 }
 
 }  // namespace trimreg

@@ -11,7 +11,8 @@ namespace trimreg {
 // wild row from making two columns look alike.
 
 struct SpanOptions {
-  Vector rounding;  // each column's rounding error in a row; empty for none
+  double tolerance = 1e-7;  // of a column's length, as in lm
+  Vector rounding;          // each column's rounding error in a row; empty for none
   std::function<bool(std::size_t)> eligible = [](std::size_t /*row*/) { return true; };
 };
 
@@ -27,6 +28,14 @@ struct Span {
 // Adds to `rows` until they have the rank of all eligible rows. It takes one pass over the table
 // for each direction that is missing, such as a rare level's.
 Span span_rows(TableView table, RowList rows, const SpanOptions& options, Engine& engine);
+
+// The same, from a sample of the rows.
+Span span_of_table(TableView table, const SpanOptions& options, Engine& engine);
+
+// A column that is not `trusted` must add clearly more than the rounding of all that it is mixed
+// from.
+Span span_above_rounding(TableView table, SpanOptions options, const RowList& trusted,
+                         Engine& engine);
 
 // A basis of the coefficient directions that change the fit of no eligible row.
 std::vector<Vector> free_directions(TableView table, const SpanOptions& options, Engine& engine);

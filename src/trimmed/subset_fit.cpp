@@ -78,6 +78,13 @@ bool seat_free_directions(TableView table, RowMask& subset, Vector& coef, Engine
         weights.push_back(table.weight(moved.row));
       }
     }
+    // A seat on a fill value would cost every other row its digits, so it is the last resort.
+    const auto is_near = [](double seat) { return std::fabs(seat) <= kLongestMove; };
+    if (std::any_of(seats.begin(), seats.end(), is_near)) {
+      for (std::size_t k = 0; k < seats.size(); ++k) {
+        weights[k] = is_near(seats[k]) ? weights[k] : 0;
+      }
+    }
     if (!seats.empty()) {
       const double half = std::accumulate(weights.begin(), weights.end(), 0.0) / 2;
       const double median =

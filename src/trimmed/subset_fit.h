@@ -10,6 +10,9 @@ namespace trimreg {
 
 using RowMask = std::vector<std::uint8_t>;  // 1 for the rows in a subset
 
+// A level moved further than this, in a table's units, leaves the others too few digits.
+constexpr double kLongestMove = 1e12;
+
 RowMask rows_within(const double* residuals, std::size_t rows, double limit);
 
 struct SubsetFit {

@@ -120,7 +120,7 @@ has_nan <- function(...) any(is.nan(unlist(list(...))))
 
 regression_checks <- function(fit) {
   y <- if (is.null(fit[["model"]])) fit$y else fit$model$y
-  size <- pmax(abs(y), abs(fit$fitted.values), abs(fit$anchor$y))
+  size <- pmax(abs(y), abs(fit$fitted.values), median(abs(y)))
   gap <- abs(fit$fitted.values + fit$residuals - y)
   kept <- !fit$outlier & (if (is.null(fit$weights)) TRUE else fit$weights > 0)
   summary <- summary(fit)

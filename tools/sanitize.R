@@ -6,7 +6,7 @@ for (file in c("helper-awkward.R", "helper-data.R")) source(file.path("tests/tes
 
 if (commandArgs(trailingOnly = TRUE) == "address") {
   widths <- trimreg:::cpp_kernel_widths()
-  for (seed in 1:600) {
+  for (seed in 1:1500) {
     options(trimreg.kernel_width = widths[seed %% length(widths) + 1L])
     try(suppressWarnings(summary(eval(awkward_call(seed)))), silent = TRUE)
   }

@@ -49,7 +49,8 @@ class Search {
       pool.evaluate(table_, trimming_, engine_);
       leaders.add(pool.best());
     });
-    return {leaders.best(), false, used};
+    const Vector best = leaders.best().coef;
+    return {{best, trimmed_cost(table_, trimming_, best, engine_)}, false, used};
   }
 
   SearchResult run() {

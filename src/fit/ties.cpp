@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "fast/pool.h"
+#include "fast/repeats.h"
 #include "fast/reseat.h"
 #include "fast/sample.h"
 #include "kernels/selection.h"
@@ -25,8 +26,12 @@ double weight_within(TableView table, const Vector& coef, double limit, Engine& 
       .weight;
 }
 
-bool has_tied_responses(const Dataset& data) {
-  Vector sorted(data.y, data.y + data.rows);
+bool has_tied_responses(TableView table) {
+  if (table.weights != nullptr) {
+    return true;
+  }
+  const double* y = table.column(table.predictors);
+  Vector sorted(y, y + table.rows);
   std::sort(sorted.begin(), sorted.end());
   return std::adjacent_find(sorted.begin(), sorted.end()) != sorted.end();
 }
@@ -39,7 +44,9 @@ std::optional<Candidate> fuller_exact_fit(const Problem& problem, Trimming trimm
   constexpr std::size_t kSampleRows = 1000;
   constexpr int kMostGains = 16;
   const TableView table = problem.table();
-  const Sample sample(table, trimming, kSampleRows, Random(0), Sample::Rank::kFull, engine);
+  const std::optional<Table> standard = standard_repeats(table, engine);
+  const Sample sample(standard ? standard->view() : table, trimming, kSampleRows, Random(0),
+                      Sample::Rank::kFull, engine);
   const double own_limit = zero_limit(problem, trimming, best.coef, engine);
   // A rival must not win by having coarser rounding.
   const double widest_limit = std::max(1e3 * own_limit, 1e-11);
@@ -94,10 +101,15 @@ std::optional<Candidate> fuller_exact_fit(const Problem& problem, Trimming trimm
 std::optional<Candidate> fuller_tied_fit(const Problem& problem, Trimming trimming,
                                          const Candidate& best, Engine& engine) {
   constexpr std::size_t kFits = 256;
-  const TableView table = problem.table();
+  constexpr double kMostWeight = 400;
+  if (total_weight(problem.table()) > kMostWeight) {
+    return std::nullopt;
+  }
+  const std::optional<Table> standard = standard_repeats(problem.table(), engine);
+  const TableView table = standard ? standard->view() : problem.table();
   // Least squares passes through p rows only by rare chance, and L1 always does.
   const std::size_t most_rows = trimming.criterion == Criterion::kLts ? 12 : 50;
-  if (table.rows > most_rows || table.predictors == 0 || !has_tied_responses(problem.data())) {
+  if (table.rows > most_rows || table.predictors == 0 || !has_tied_responses(table)) {
     return std::nullopt;
   }
   const double limit = 1e-9 * trimming.typical_residual(best.cost) +

@@ -31,9 +31,8 @@ bool has_tied_responses(TableView table) {
     return true;
   }
   const double* y = table.column(table.predictors);
-  Vector sorted(y, y + table.rows);
-  std::sort(sorted.begin(), sorted.end());
-  return std::adjacent_find(sorted.begin(), sorted.end()) != sorted.end();
+  return std::any_of(y, y + table.rows,
+                     [&](const double& value) { return std::find(y, &value, value) != &value; });
 }
 
 }  // namespace

@@ -45,13 +45,6 @@ spoilt_line <- function() {
   data.frame(x, y = 4 - 1.5 * x + noise)
 }
 
-# With predictors this far out, a proof may end by saying that it needs more digits.
-allowing_blur <- function(fit) {
-  withCallingHandlers(fit, warning = function(warning) {
-    if (grepl("more digits", conditionMessage(warning))) invokeRestart("muffleWarning")
-  })
-}
-
 expect_flags <- function(fit, rows) testthat::expect_identical(flagged_rows(fit), as.integer(rows))
 
 # The flags are `bad`, and the final fit is least squares on the other rows.

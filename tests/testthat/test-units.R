@@ -89,7 +89,7 @@ test_that("how far off an outlier lies does not matter, in y or in x", {
       for (value in far_values) {
         spoilt <- data
         spoilt[spoilt_rows, columns] <- value * c(1, -1, 0.5)
-        fit <- allowing_blur(fitter(y ~ x, spoilt))
+        fit <- fitter(y ~ x, spoilt)
         expect_flags(fit, spoilt_rows)
         expect_equal(unname(coef(fit)), c(4, -1.5), tolerance = 0.1)
       }

@@ -11,7 +11,8 @@ widen_integer64 <- function(values) {
     return(values)
   }
   loadNamespace("bit64")
-  structure(as.double(values), dim = dim(values), dimnames = dimnames(values), names = names(values))
+  shape <- attributes(values)[intersect(c("dim", "dimnames", "names"), names(attributes(values)))]
+  `attributes<-`(as.double(values), shape)
 }
 
 widen_columns <- function(frame) {
@@ -66,7 +67,8 @@ fail_not_numeric <- function(label, values, rows) {
   found <- if (is_text(values) && length(values) > 0L) {
     paste0(": it has ", quote_offender(values, rows))
   }
-  fail(label, " must be numeric, not ", if (is.character(values)) "text" else class(values)[1L], found, ".")
+  kind <- if (is.character(values)) "text" else class(values)[1L]
+  fail(label, " must be numeric, not ", kind, found, ".")
 }
 
 # One text column turns all of as.matrix() into text.
@@ -102,8 +104,8 @@ check_not_misread <- function(values, name, rows) {
   if (is_text(values) && is_misread_number(values)) {
     fail(
       "The variable `", name, "` looks like numbers that were read as text: it has ",
-      quote_offender(values, rows), ". Convert it, or read the file again with the right `dec` and ",
-      "`na.strings`. If its values are levels, wrap it in factor() in the formula."
+      quote_offender(values, rows), ". Convert it, or read the file again with the right `dec` ",
+      "and `na.strings`. If its values are levels, wrap it in factor() in the formula."
     )
   }
 }

@@ -14,7 +14,7 @@ check_formula <- function(formula, env) {
   formula
 }
 
-# `call` is the user's matched call, and `formula` and `data` are its arguments, which may be missing.
+# `call` is the user's matched call. `formula` and `data` are its arguments, which may be missing.
 formula_design <- function(call, formula, data, contrasts, env) {
   formula <- check_formula(formula, env)
   data <- if (!missing(data)) data

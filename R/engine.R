@@ -11,7 +11,10 @@ with_engine <- function(control, work) {
     on.exit(bar$close())
     settings$show_progress <- bar$show
   }
-  withCallingHandlers(work(settings), `std::bad_alloc` = fail_memory, `std::system_error` = fail_threads)
+  withCallingHandlers(
+    work(settings),
+    `std::bad_alloc` = fail_memory, `std::system_error` = fail_threads
+  )
 }
 
 fail_memory <- function(error) fail("There is not enough memory for this fit.")

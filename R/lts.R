@@ -64,8 +64,8 @@
 #'
 #' @section Limits:
 #' A model may have up to 1000 coefficients, and needs more rows than its rank.
-#' Proofs take up to 64. The fast search and the final fit never keep a row that
-#' is more than 1e100 times a variable's spread from its median.
+#' Proofs take up to 64. See [trimreg-limits] for far outliers, ties and the
+#' kinds of column.
 #'
 #' @param formula A model formula, as for [lm()]. Aliased columns get `NA`.
 #' @param data A data frame, list or environment that holds the variables.

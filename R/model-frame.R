@@ -12,7 +12,8 @@ general_model <- function(call, formula, data, contrasts, env) {
     if (is_text(frame[[j]])) fail_not_numeric("The offset", frame[[j]], row.names(frame))
   }
   x <- stats::model.matrix.default(attr(frame, "terms"), frame, contrasts)
-  list(frame = frame, x = without_dust(x, frame), offset = stats::model.offset(frame), levels = levels)
+  x <- without_dust(x, frame)
+  list(frame = frame, x = x, offset = stats::model.offset(frame), levels = levels)
 }
 
 # contr.poly() gives 1e-17 for 0. In an interaction, that dust would pass for the column's spread.
@@ -33,7 +34,8 @@ without_dust <- function(x, frame) {
 # The same result for a sum of complete numeric columns, or NULL for any other model. On small data
 # model.frame() and model.matrix() take longer than the whole fit.
 plain_model <- function(formula, data) {
-  if (!is.data.frame(data) || !all(all.names(formula, unique = TRUE) %in% c(plain_signs, names(data)))) {
+  symbols <- all.names(formula, unique = TRUE)
+  if (!is.data.frame(data) || !all(symbols %in% c(plain_signs, names(data)))) {
     return(NULL)
   }
   terms <- stats::terms.formula(formula, data = data)
@@ -53,7 +55,8 @@ plain_model <- function(formula, data) {
   attributes(frame) <- list(
     names = names, terms = terms, row.names = .row_names_info(data, 0L), class = "data.frame"
   )
-  dimnames(x) <- list(as.character(attr(frame, "row.names")), c(if (intercept) "(Intercept)", labels))
+  columns <- c(if (intercept) "(Intercept)", labels)
+  dimnames(x) <- list(as.character(attr(frame, "row.names")), columns)
   attr(x, "assign") <- c(if (intercept) 0L, seq_along(labels))
   list(frame = frame, x = x, levels = list())
 }
@@ -116,8 +119,8 @@ check_model_width <- function(terms, levels) {
   least <- apply(factors > 0L, 2L, function(involved) prod(widths[involved]))
   if (max(least) > most_columns) {
     fail(
-      "The term `", colnames(factors)[which.max(least)], "` has at least ", format_count(max(least)),
-      " coefficients, and the limit is ", most_columns, "."
+      "The term `", colnames(factors)[which.max(least)], "` has at least ",
+      format_count(max(least)), " coefficients, and the limit is ", most_columns, "."
     )
   }
 }

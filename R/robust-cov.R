@@ -81,7 +81,7 @@ robust_cov <- function(x, method = c("rmvn", "rfch", "fch", "mba", "dgk", "mb"),
   }
   unheld <- which(!is.finite(diag(core$cov)) | diag(core$cov) == 0)
   if (length(unheld) > 0L) {
-    fail("The variance of column ", labels[unheld[1L]], " of `x` is beyond a double's range.", rescale_hint)
+    fail("No double can hold the variance of column ", labels[unheld[1L]], " of `x`.", rescale_hint)
   }
   if (!is.null(complete)) {
     core$distances <- replace(rep(NA_real_, nrow(x)), complete, core$distances)

@@ -72,9 +72,9 @@ in_own_unit <- function(fit) {
   if (unit == 0 || abs(log10(unit)) < 50) {
     return(fit)
   }
-  for (part in intersect(c("coefficients", "scale", "residuals", "fitted.values", "offset"), names(fit))) {
-    fit[part] <- list(if (!is.null(fit[[part]])) fit[[part]] / unit)
-  }
+  parts <- c("coefficients", "scale", "residuals", "fitted.values", "offset")
+  parts <- parts[lengths(unclass(fit)[parts]) > 0L]
+  fit[parts] <- lapply(unclass(fit)[parts], `/`, unit)
   fit
 }
 

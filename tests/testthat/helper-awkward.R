@@ -162,7 +162,10 @@ awkward_outcome <- function(seed) {
   on_warning <- function(warning) {
     if (own(warning)) invokeRestart("muffleWarning") else stop(conditionMessage(warning))
   }
-  fit <- tryCatch(withCallingHandlers(eval(awkward_call(seed)), warning = on_warning), error = identity)
+  fit <- tryCatch(
+    withCallingHandlers(eval(awkward_call(seed)), warning = on_warning),
+    error = identity
+  )
   if (inherits(fit, "error")) {
     return(if (own(fit)) "refused" else paste("unclear error:", conditionMessage(fit)))
   }

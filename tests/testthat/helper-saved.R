@@ -11,8 +11,8 @@ fits_to_save <- function() {
   model <- as.formula("y ~ x + g", globalenv())
   set.seed(1)
   list(
-    lts = lts(model, data, weights = w, na.action = na.exclude),
-    lta = lta(model, data, weights = w, weight_type = "case", method = "exact"),
+    lts = lts(model, data, weights = data$w, na.action = na.exclude),
+    lta = lta(model, data, weights = data$w, weight_type = "case", method = "exact"),
     lms = lms(model, data, method = "approx"),
     matrix = trim_fit(cbind(one = 1, x = line$x), line$y),
     hbreg = hbreg(model, data[-spoilt_rows, ], method = "simple"),
@@ -24,7 +24,7 @@ fits_to_save <- function() {
 method_results <- function(fits, data) {
   grDevices::pdf(NULL)
   on.exit(grDevices::dev.off())
-  shown <- function(value) utils::capture.output(print(value))
+  shown <- function(value) gsub("[^ -&(-~]", "", utils::capture.output(print(value))) # no quotes
   regression <- function(fit) {
     plot(fit)
     methods <- c(

@@ -6,8 +6,8 @@ all_results <- function(data) {
   formula <- as.formula(call("~", as.name(names(data)[2]), as.name(names(data)[1])))
   fit <- lts(formula, data, control = control)
   lapply(FUN = unname, list(
-    coef(fit), predict(fit, data), is_outlier(fit, data), coef(hbreg(formula, data, control = control)),
-    robust_cov(data)$cov, coef(fit_hyperplane(data, 10))
+    coef(fit), predict(fit, data), is_outlier(fit, data),
+    coef(hbreg(formula, data, control = control)), robust_cov(data)$cov, coef(fit_hyperplane(data, 10))
   ))
 }
 
@@ -53,7 +53,8 @@ test_that("matrix and logical columns work", {
   nested <- data.frame(m = I(as.matrix(flat[1:2])), y = flat$y, on = flat$on)
   expect_equal(fitted(searches$lts(y ~ ., nested)), fitted(searches$lts(y ~ ., flat)))
   expect_equal(unname(robust_cov(nested[1:2])$cov), unname(robust_cov(flat[1:3])$cov))
-  expect_identical(fit_hyperplane(nested[-2], 0.5)$count, fit_hyperplane(data.matrix(flat[-3]), 0.5)$count)
+  count <- function(points) fit_hyperplane(points, 0.5)$count
+  expect_identical(count(nested[-2]), count(data.matrix(flat[-3])))
 })
 
 test_that("numbers that arrived as text get an error with the column and a value", {

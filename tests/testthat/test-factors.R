@@ -109,7 +109,7 @@ test_that("a model with no intercept, or nothing else, reaches its optimum", {
 })
 
 test_that("a model far past the limit is refused before its matrix is built", {
-  data <- data.frame(y = 1:60000, id = paste0("s", 1:60000), a = gl(300, 200), b = gl(200, 1, 60000))
+  data <- data.frame(y = 1:6e4, id = paste0("s", 1:6e4), a = gl(300, 200), b = gl(200, 1, 6e4))
   expect_error(lts(y ~ id, data), "`id` has at least 59999 coefficients")
   expect_error(hbreg(y ~ a * b, data), "`a:b` has at least")
 })

@@ -10,8 +10,11 @@ fit_in_tight_memory <- function(margins) {
   limit_to <- function(bytes) {
     writeLines(bytes, limiter)
     flush(limiter)
-    while (!any(grepl(paste("address space +", bytes), readLines("/proc/self/limits")))) Sys.sleep(0.002)
+    while (!any(grepl(paste("address space +", bytes), readLines("/proc/self/limits")))) {
+      Sys.sleep(0.002)
+    }
   }
+  setTimeLimit(elapsed = 120)
   set.seed(1)
   x <- cbind(1, matrix(rnorm(6e5), ncol = 3))
   y <- rnorm(2e5)

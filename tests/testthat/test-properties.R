@@ -94,7 +94,7 @@ test_that("robust_cov() follows units, origin and order, and ignores how far out
     expect_equal(fit$cov / tcrossprod(units), plain$cov)
     expect_equal(fit$distances, plain$distances[order])
     if (method != "dgk") {
-      far <- lapply(c(1e4, 1e20, 1e300), function(value) robust_cov(replace(x, 1:12, value), method))
+      far <- lapply(c(1e4, 1e20, 1e300), function(v) robust_cov(replace(x, 1:12, v), method))
       expect_equal(far[[2]]$cov, far[[1]]$cov)
       expect_equal(far[[3]]$cov, far[[1]]$cov)
     }

@@ -55,7 +55,8 @@ test_that("with a small h, the plane with the most rows wins", {
 })
 
 test_that("in an exact fit, each level sits on its most common value", {
-  data <- data.frame(g = factor(rep(1:3, c(20, 5, 5))), y = c(rep(0, 20), 1, 2, 3, 9, 9, 4, 4, 4, 7, 8))
+  data <- data.frame(g = factor(rep(1:3, c(20, 5, 5))))
+  data$y <- c(rep(0, 20), 1, 2, 3, 9, 9, 4, 4, 4, 7, 8)
   for_each_estimator(searches, function(fitter) {
     expect_equal(unname(coef(fitter(y ~ g, data), raw = TRUE)), c(0, 9, 4))
   })
@@ -67,7 +68,7 @@ test_that("of tied L1 optima on a grid, the one with the most zero residuals win
     problem <- small_problem(9, 2, "grid")
     fit <- trim_fit(problem$x, problem$y, "lta", h = 7)
     vertices <- vertex_fits(problem$x, problem$y, 2)
-    costs <- vapply(vertices, trimmed_cost, 0, x = problem$x, y = problem$y, h = 7, criterion = "lta")
+    costs <- vapply(vertices, function(b) trimmed_cost(problem$x, problem$y, b, 7, "lta"), 0)
     zeros <- vapply(vertices, function(b) sum(abs(problem$y - problem$x %*% b) < 1e-9), 0L)
     expect_identical(zero_count(fit), max(zeros[costs < min(costs) + 1e-9]))
   }

@@ -41,7 +41,8 @@ test_that("tiny noise beside a wide signal is not an exact fit", {
   set.seed(1)
   x <- seq(0, 200, length.out = 45)
   noise <- replace(runif(45, -1, 1), c(6, 21, 40), c(-8, 9, 10))
-  for (data in list(data.frame(x, y = 1e-9 * (70 * x + noise)), data.frame(x, y = x + 1e-10 * noise))) {
+  for (y in list(1e-9 * (70 * x + noise), x + 1e-10 * noise)) {
+    data <- data.frame(x, y)
     for_each_estimator(c(searches, proofs["exact_lts"]), function(fitter) {
       fit <- fitter(y ~ x, data)
       expect_flags(fit, c(6, 21, 40))

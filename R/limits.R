@@ -1,0 +1,75 @@
+#' Data that the fits accept, and their limits
+#'
+#' What holds for every fitting function. Each one's page adds its own limits.
+#'
+#' @section Columns:
+#' Data may be a data frame, a tibble or a data table, with any names. Logical,
+#' integer, `integer64`, labelled, date and time columns count as their numbers,
+#' and a matrix column as its columns. A 64-bit integer above 2^53 is rounded.
+#' An infinite value is an error that names its variable and row.
+#'
+#' In a formula, text and factors give levels, unless they look like numbers that
+#' were misread. Then the error names the variable and a value. That takes three
+#' or more distinct numbers, and one of these:
+#'
+#' * decimal commas, or marks such as `"n/a"`, `"-"` or `""`, and no other text;
+#' * a different number in over half the rows;
+#' * over 12 numbers, some with fractions, or over 50 beside other text.
+#'
+#' A factor whose levels are all plain numbers is always taken as it is, and so
+#' is anything inside `factor()` in the formula.
+#'
+#' @section Units and origin:
+#' No tolerance is absolute, so rescaling or shifting a variable only rescales or
+#' shifts the fit, as far as the data keep their digits. A column is aliased if
+#' what it adds to the earlier ones is below 1e-7 of its spread, or is rounding.
+#' So timestamps keep their slopes, also in interactions, where [lm()] gives `NA`.
+#'
+#' A fit whose coefficients or scale pass 1e305 is an error, and so is a variance
+#' in [robust_cov()] that no double can hold. Sums of squares, such as the
+#' `objective`, overflow to `Inf` for a response beyond 1e154.
+#'
+#' The `"mba"` and `"hbreg"` methods of [hbreg()] measure distances between rows of
+#' the model matrix, so the origin of a variable in an interaction can change them.
+#'
+#' @section Far outliers:
+#' An outlier may lie at any finite distance, in the response or a predictor. A
+#' fit that trims never keeps a row more than 1e100 times a variable's spread from
+#' its median, except as the optimum of a proof. If there are more such rows than
+#' it may trim, that is an error.
+#'
+#' A factor level follows the majority of its rows, even if those hold a code for
+#' missing values; but a value over 1e12 spreads away counts only if the level has
+#' no other. If that befalls the reference level, no coefficients can describe
+#' the other levels, and the fit is an error.
+#'
+#' @section Ties:
+#' If `h` rows lie on several planes, the search prefers the one with the most
+#' rows. Other tied optima are compared by their zero residuals in small data
+#' with tied responses: up to 12 distinct rows for LTS, and 50 for LTA and LMS.
+#' Of a level's two rows that disagree, the final fit keeps the one nearer the
+#' centre of the data, and [summary()][summary.trimreg] says so.
+#'
+#' The raw LTA and LMS optima are often not unique with factors, as a level's
+#' effect can move without changing the cost. Rounding, and so a change of units,
+#' may then pick another raw fit with the same objective.
+#'
+#' @section Size:
+#' A regression needs one more row than its rank, and takes up to 2^31 - 1 rows
+#' and 1000 coefficients. The matrix may have more than 2^31 entries. A fit holds
+#' a scaled copy of it. If memory runs out, in any thread, the call ends with an
+#' error.
+#'
+#' @section Saved fits:
+#' Fits are plain lists, which work after [saveRDS()] and [readRDS()] in any R
+#' process that has loaded trimreg.
+#'
+#' @name trimreg-limits
+#' @examples
+#' coded <- transform(cars, dist = replace(dist, 1:5, -999999999))
+#' coef(lts(dist ~ speed, coded))
+#' coef(lts(I(dist * 1e20) ~ speed, coded))
+#'
+#' misread <- transform(cars, speed = replace(speed, 7, "n/a"))
+#' try(lts(dist ~ speed, misread))
+NULL

@@ -62,6 +62,9 @@ trimmed_object <- function(design, used, core, request) {
   raw <- c(linear_fit(design, core, core$raw, control), list(scale = core$raw_scale))
   reweighted <- request$reweight != "none"
   final <- if (reweighted) linear_fit(design, core, core$reweighted, control) else raw
+  if (core$scale == 0) {
+    check_digits_left(design, core, core$reweighted, final)
+  }
   new_trimreg(design, used, core, final, list(
     raw = raw, h = as_count(core$h), objective = core$objective, lower_bound = core$lower_bound,
     optimal = core$optimal, relaxed = relaxed_part(core, request),

@@ -104,7 +104,9 @@ new_hbreg <- function(design, used, core, method, control) {
   plain <- winner == "least squares"
   core$outlier <- if (plain) logical(length(core$kept)) else !core$kept
   core$truncation <- 1
-  fit <- new_trimreg(design, used, core, linear_fit(design, core, core$solution, control), list(
+  final <- linear_fit(design, core, core$solution, control)
+  check_digits_left(design, core, core$solution, final)
+  fit <- new_trimreg(design, used, core, final, list(
     method = method, winner = winner, candidates = core$costs,
     title = paste0("Olive and Hawkins' regression, method \"", method, "\""),
     notes = paste0("Winning candidate: ", winner, if (plain) ", on all rows"),

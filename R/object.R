@@ -19,6 +19,27 @@ linear_fit <- function(design, core, solution, control) {
   c(list(coefficients = coefficients, anchor = central_point(design, core, solution)), fit)
 }
 
+# If the reference level holds only a fill value, the intercept is that value, and the effects that
+# cancel it leave the other rows nothing but rounding.
+check_digits_left <- function(design, core, solution, fit) {
+  rows <- unique(round(seq(1, length(design$y), length.out = 200L)))
+  last <- length(core$centres)
+  heights <- abs(design$y - (design$offset %or% 0) - core$centres[last])
+  spread <- stats::median(heights[rows][heights[rows] > 0])
+  # An indicator cancels where it is off its centre. Far values of other columns are only outliers.
+  x <- design$x[rows, , drop = FALSE]
+  levels <- which(colSums(abs(x) > 1) == 0L)
+  terms <- abs(x[, levels, drop = FALSE] - rep(core$centres[levels], each = length(rows)))
+  rounding <- .Machine$double.eps * drop(terms %*% abs(solution$slopes[levels]))
+  if (isTRUE(sum(rounding > 0.01 * pmax(spread, heights[rows])) > max(2, length(rows) / 10))) {
+    at <- which.max(heights * (abs(fit$residuals) < heights / 2))
+    fail(
+      "An effect rests on the extreme response ", design$y[at], in_row(design, at), ", which ",
+      "leaves the other rows no digits. Remove the row, or make another level the reference."
+    )
+  }
+}
+
 # A point `x` amid the rows, and the value `y` fitted there. Predictions are measured from it, as an
 # intercept far from the data (at timestamps, say) has lost digits.
 central_point <- function(design, core, solution) {

@@ -189,8 +189,8 @@ the objective are 0, and the rows off the plane are flagged.
 \section{Limits}{
 
 A model may have up to 1000 coefficients, and needs more rows than its rank.
-Proofs take up to 64. The fast search and the final fit never keep a row that
-is more than 1e100 times a variable's spread from its median.
+Proofs take up to 64. See \link{trimreg-limits} for far outliers, ties and the
+kinds of column.
 }
 
 \examples{

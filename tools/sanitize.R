@@ -29,6 +29,11 @@ for (fitter in c(lts, lta, lms)) {
     suppressWarnings(fitter(y ~ ., small, method = "exact", control = control))
   }
 }
+line <- planted_data(600, 2, 0.2)
+for (route in list(c("exact", "sweep"), c("approx", "slabs"))) {
+  routed <- trim_control(algorithm = route[2L], threads = 3)
+  lts(y ~ x1, line, method = route[1L], eps = 0.1, control = routed)
+}
 for (method in c("hbreg", "simple", "clts")) {
   pena_distance(hbreg(y ~ ., large, weights = counts, method = method, control = control))
 }

@@ -184,6 +184,13 @@ ResistantFit fit_resistant(const Problem& problem, const ResistantOptions& optio
         reseat_levels(table, find_factors(problem, engine), winner.coef,
                       first_cutoff(Reweighting::kIterated, raw_scale, rounding), engine);
     flagged = reweight(table, start, raw_scale, rounding, options.flagging, engine);
+    // Seating a level that holds only a fill value can leave the other rows no digits.
+    const Trimming sizes{Criterion::kLta, 1};
+    if (sizes.cautious(0, flagged.coef.data(), flagged.coef.size()) > kMostHidden) {
+      const double cutoff = first_cutoff(Reweighting::kClassic, raw_scale, rounding);
+      flagged.kept = rows_within(residuals_of(table, start, engine).data(), table.rows, cutoff);
+      flagged.scale = raw_scale;
+    }
   }
   result.kept = std::move(flagged.kept);
   // Reweighting may find an exact fit that the winner is not.

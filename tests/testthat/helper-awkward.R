@@ -84,7 +84,6 @@ awkward_weights <- function(n) {
 awkward_call <- function(seed) {
   set.seed(seed)
   data <- awkward_data()
-  control <- trim_control(seed = seed, time_limit = 0.25)
   name <- sample(
     c("lts", "lta", "lms", "trim_fit", "hbreg", "robust_cov", "fit_hyperplane"), 1L,
     prob = c(4, 2, 2, 1, 2, 1, 1)
@@ -111,6 +110,10 @@ awkward_call <- function(seed) {
     ),
     c(model, trimming)
   )
+  routes <- list(exact = c("branch", "subsets", "sweep"), approx = c("branch", "slabs"))
+  routed <- name != "fit_hyperplane" && arguments$method %in% names(routes) && sometimes(0.4)
+  algorithm <- if (routed) sample(routes[[arguments$method]], 1L) else "auto"
+  control <- trim_control(seed = seed, time_limit = 0.25, algorithm = algorithm)
   as.call(c(as.name(name), arguments, list(control = control)))
 }
 
@@ -156,9 +159,12 @@ hyperplane_checks <- function(fit) {
 }
 
 # "fit" or "refused" if all is well, and otherwise what is wrong. The package's own errors and
-# warnings are the ones without a call.
+# warnings have no call, or begin with the argument at fault.
 awkward_outcome <- function(seed) {
-  own <- function(condition) is.null(conditionCall(condition)) && !inherits(condition, "C++Error")
+  own <- function(condition) {
+    startsWith(conditionMessage(condition), "`") ||
+      (is.null(conditionCall(condition)) && !inherits(condition, "C++Error"))
+  }
   on_warning <- function(warning) {
     if (own(warning)) invokeRestart("muffleWarning") else stop(conditionMessage(warning))
   }

@@ -7,12 +7,13 @@ saved_data <- function() {
 # must never be made again: a new format gets a new file.
 fits_to_save <- function() {
   data <- saved_data()
+  w <- data$w
   line <- spoilt_line()
   model <- as.formula("y ~ x + g", globalenv())
   set.seed(1)
   list(
-    lts = lts(model, data, weights = data$w, na.action = na.exclude),
-    lta = lta(model, data, weights = data$w, weight_type = "case", method = "exact"),
+    lts = lts(model, data, weights = w, na.action = na.exclude),
+    lta = lta(model, data, weights = w, weight_type = "case", method = "exact"),
     lms = lms(model, data, method = "approx"),
     matrix = trim_fit(cbind(one = 1, x = line$x), line$y),
     hbreg = hbreg(model, data[-spoilt_rows, ], method = "simple"),
@@ -35,7 +36,7 @@ method_results <- function(fits, data) {
     )
     if (!is.null(fit$terms)) {
       methods <- c(
-        methods, formula, drop1, function(fit) predict(fit, data, interval = "prediction"),
+        methods, formula, drop1, function(fit) predict(fit, data, interval = "confidence"),
         function(fit) trimreg::is_outlier(fit, data)
       )
     }

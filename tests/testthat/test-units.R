@@ -124,3 +124,13 @@ test_that("a fill value in a small level spoils no other row", {
     }
   }
 })
+
+test_that("a level with nothing but a fill value spoils no other, or is an error as the reference", {
+  data <- rbind(cbind(spoilt_line(), g = "b"), data.frame(x = 5, y = 1e20, g = "c"))
+  data$g[c(1, 5, 9, 13)] <- "d"
+  for_each_estimator(searches, function(fitter) {
+    fit <- fitter(y ~ x + g, data)
+    expect_equal(coef(fit)[c(1, 2, 4)], coef(lm(y ~ x + g, data[-c(spoilt_rows, 14), ])))
+    expect_error(fitter(y ~ x + relevel(factor(g), "c"), data), "1e\\+20 in row 14")
+  })
+})

@@ -125,7 +125,7 @@ check_model_width <- function(terms, levels) {
   }
 }
 
-factor_levels <- function(frame, contrasts) {
+factor_levels <- function(frame, contrasts = NULL) {
   terms <- attr(frame, "terms")
   if (!any(attr(terms, "dataClasses")[-1L] %in% c("factor", "ordered", "character"))) {
     return(list())

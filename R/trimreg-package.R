@@ -10,6 +10,8 @@
 #' * [fit_hyperplane()] finds the line or plane that holds the most points.
 #' * [trim_control()] sets algorithms, seeds, threads and time limits.
 #'
+#' [trimreg-limits] says what data they accept.
+#'
 #' @section Vignettes:
 #' * `vignette("analysis", "trimreg")`: one analysis from end to end.
 #' * `vignette("robustbase", "trimreg")`: a comparison with robustbase.

@@ -21,6 +21,8 @@ regression and scatter. \code{\link[=pena_distance]{pena_distance()}} measures i
 \item \code{\link[=fit_hyperplane]{fit_hyperplane()}} finds the line or plane that holds the most points.
 \item \code{\link[=trim_control]{trim_control()}} sets algorithms, seeds, threads and time limits.
 }
+
+\link{trimreg-limits} says what data they accept.
 }
 
 \section{Vignettes}{

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Builds the tarball and checks it as CRAN does, offline. Arguments go to R CMD check.
+# Builds the tarball and checks it as CRAN does, less the checks of URLs.
+# Arguments go to R CMD check.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 folder=$(mktemp -d)

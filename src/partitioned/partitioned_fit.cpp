@@ -46,7 +46,7 @@ std::optional<Vector> fit_to_the_rest(TableView table, Trimming trimming, const 
 }
 
 // With nearly as many outliers as may be trimmed, chance can give them the upper hand in the
-// sample. So the best fit to slightly fewer rows, and a fit to the other rows, get descents too if
+// sample. So the best fit to fewer rows, and a fit to the other rows, get descents too if
 // the sample cannot rule them out.
 std::vector<Vector> sample_fits(const Problem& sample, FitOptions options, Rounds& rounds,
                                 const Rounding& rounding_at, Engine& engine) {
@@ -63,7 +63,7 @@ std::vector<Vector> sample_fits(const Problem& sample, FitOptions options, Round
 
   std::vector<Vector> fits{first};
   for (const auto& start :
-       {std::optional(fast_search(table, fewer, options.search, engine).best.coef),
+       {std::optional(fast_search(table, covering(0.8 * share), options.search, engine).best.coef),
         fit_to_the_rest(table, options.trimming, first, options.search, engine)}) {
     if (!start) {
       continue;

@@ -130,6 +130,7 @@ fix_levels <- function(model, counted, contrasts) {
     intersect(levels(as.factor(frame[[name]])), taken)
   })
   frame <- with_levels(rows_at(frame, integer()), model)
+  check_column(frame[[1L]], paste0("The response `", names(frame)[1L], "`"), list(x = frame))
   model$levels <- factor_levels(frame)
   x <- stats::model.matrix.default(model$terms, frame, contrasts)
   model$contrasts <- attr(x, "contrasts")

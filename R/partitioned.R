@@ -24,8 +24,9 @@
 #'
 #' The constants of [scale()], [poly()], [splines::ns()] and [splines::bs()] are
 #' computed once, from all the rows; inner knots are close to the exact
-#' quantiles. Any other term must depend on its own row alone, so
-#' `I(x - mean(x))` and `cut(x, 3)` are errors.
+#' quantiles. Those of other terms that [predict()] can repeat, such as `poly()`
+#' of several variables, come from the sample. Any other term must depend on its
+#' own row alone, so `I(x - mean(x))` and `cut(x, 3)` are errors.
 #'
 #' @inheritParams lts
 #' @param partitions A vector or list with one element for each partition, such

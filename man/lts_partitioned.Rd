@@ -109,8 +109,9 @@ all the partitions together.
 
 The constants of \code{\link[=scale]{scale()}}, \code{\link[=poly]{poly()}}, \code{\link[splines:ns]{splines::ns()}} and \code{\link[splines:bs]{splines::bs()}} are
 computed once, from all the rows; inner knots are close to the exact
-quantiles. Any other term must depend on its own row alone, so
-\code{I(x - mean(x))} and \code{cut(x, 3)} are errors.
+quantiles. Those of other terms that \code{\link[=predict]{predict()}} can repeat, such as \code{poly()}
+of several variables, come from the sample. Any other term must depend on its
+own row alone, so \code{I(x - mean(x))} and \code{cut(x, 3)} are errors.
 }
 
 \examples{

@@ -10,15 +10,18 @@ environment(generated_rows) <- globalenv()
 
 # A `read` that calls `trouble()` when a worker comes to this partition for the given time.
 troubled_read <- function(partition, time, trouble) {
-  scope <- list(rows = generated_rows, at = partition, time = time, trouble = trouble, count = 0)
-  local(envir = list2env(scope, parent = globalenv()), function(k) {
-    if (k == at && (count <<- count + 1) == time) trouble()
-    rows(k)
-  })
+  make <- function(rows, partition, time, trouble) {
+    count <- 0
+    function(k) {
+      if (k == partition && (count <<- count + 1) == time) trouble()
+      rows(k)
+    }
+  }
+  environment(make) <- globalenv()
+  do.call(make, list(generated_rows, partition, time, trouble), envir = globalenv())
 }
 
-fit_generated <- function(cluster, read = generated_rows, ...) {
-  degree <- 2
+fit_generated <- function(cluster, read = generated_rows, degree = 2, ...) {
   lts_partitioned(
     y ~ poly(x, degree) + g, 1:6, read, cluster, ...,
     sample_size = 5000, control = trim_control(seed = 1)

@@ -287,5 +287,6 @@ test_that("bad arguments are refused", {
   expect_error(lts_partitioned(dist ~ speed, pieces, identity, subset = speed), "`subset`")
   expect_error(lts_partitioned(dist ~ speed, pieces, identity, subset = speed < 0), "no rows")
   expect_error(lts_partitioned(dist ~ speed, list(cars[0, ]), identity), "no rows")
+  expect_error(lts_partitioned(Species ~ ., list(iris), identity), "`Species` must be numeric")
   expect_error(lts_partitioned(dist ~ sped, pieces, identity), "sped")
 })

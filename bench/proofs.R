@@ -84,7 +84,7 @@ reach_row <- function(p) {
     data <- simulate_data(ladder[k], p, "vertical", 0.2)
     time <- system.time(fit <- suppressWarnings(lts(y ~ ., data, method = "exact")))[[3L]]
     seconds[k] <- if (fit$optimal) time else Inf
-    if (seconds[k] > 30) break
+    if (seconds[k] > 20) break
   }
   within <- function(limit) figure(max(0, ladder[seconds <= limit]))
   data.frame(p, `1 second` = within(1), `1 minute` = within(60), check.names = FALSE)
@@ -134,7 +134,7 @@ if (wanted("criteria")) {
   gains <- vapply(three_kinds(1000, 3), enumeration_gain, 0)
   cat("\nExact LTA at (1000, 3) is", span(gains), "times faster than all elemental fits.\n")
 }
-show("reach", "The most rows proved", reach_row, c(2:8, 10))
+show("reach", "The most rows proved", reach_row, c(2:6, 8, 10))
 show("misses", "How often the optimum is missed (and the mean excess when it is)", misses_row,
   c(50, 50, 200, 200, 1e3, 1e3, 1e4), c(2, 5, 2, 4, 2, 4, 3), c(100, 50, 50, 50, 40, 30, 10)
 )

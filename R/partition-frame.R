@@ -161,7 +161,7 @@ frame_design <- function(model, frame) {
     cpp_bind_plain_columns(.subset(frame, c(1L, model$plain)), intercept)
   }
   if (is.null(x)) {
-    x <- stats::model.matrix.default(model$terms, frame, model$contrasts)
+    x <- without_dust(stats::model.matrix.default(model$terms, frame, model$contrasts), frame)
   } else {
     dimnames(x) <- list(as.character(attr(frame, "row.names")), model$names)
   }

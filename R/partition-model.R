@@ -131,7 +131,7 @@ fix_levels <- function(model, counted, contrasts) {
   })
   frame <- with_levels(rows_at(frame, integer()), model)
   check_column(frame[[1L]], paste0("The response `", names(frame)[1L], "`"), list(x = frame))
-  model$levels <- factor_levels(frame)
+  model$levels <- factor_levels(frame, contrasts)
   x <- stats::model.matrix.default(model$terms, frame, contrasts)
   model$contrasts <- attr(x, "contrasts")
   model$assign <- attr(x, "assign")

@@ -84,7 +84,11 @@ inverse_factor <- function(fit) {
   }
   rows <- row_roles(fit)
   x <- kept_design(fit) * sqrt(rows$weight[rows$kept])
-  backsolve(qr.R(qr(x, tol = 0)), diag(fit$rank))
+  # Rows flagged by a raw fit can leave a direction free, so a ridge of rounding's size holds it.
+  sizes <- apply(abs(x), 2L, max, 0)
+  sizes[sizes == 0] <- 1
+  x <- rbind(x / rep(sizes, each = nrow(x)), diag(.Machine$double.eps, fit$rank))
+  backsolve(qr.R(qr(x, tol = 0)), diag(fit$rank)) / sizes
 }
 
 # Rows of a design matrix, in coordinates where X'WX on the kept rows is the identity.

@@ -25,9 +25,9 @@
 #' what it adds to the earlier ones is below 1e-7 of its spread, or is rounding.
 #' So timestamps keep their slopes, also in interactions, where [lm()] gives `NA`.
 #'
-#' A fit whose coefficients or scale pass 1e305 is an error, and so is a variance
-#' in [robust_cov()] that no double can hold. Sums of squares, such as the
-#' `objective`, overflow to `Inf` for a response beyond 1e154.
+#' A fit whose coefficients pass 1e305, or fall below 1e-305, is an error, and so
+#' is a variance in [robust_cov()] that no double can hold. Sums of squares, such
+#' as the `objective`, overflow to `Inf` for a response beyond 1e154.
 #'
 #' The `"mba"` and `"hbreg"` methods of [hbreg()] measure distances between rows of
 #' the model matrix, so the origin of a variable in an interaction can change them.

@@ -5,7 +5,7 @@ frame_arguments <- c("subset", "weights", "na.action", "offset")
 general_model <- function(call, formula, data, contrasts, env) {
   frame <- build_frame(call, formula, data, env)
   if (nrow(frame) == 0L) {
-    fail("There are no rows to fit", if (!is.null(attr(frame, "na.action"))) ": all have NAs", ".")
+    fail_no_rows(frame, data)
   }
   levels <- factor_levels(frame, contrasts)
   for (j in c(attr(attr(frame, "terms"), "offset"), which(names(frame) == "(offset)"))) {
@@ -14,6 +14,15 @@ general_model <- function(call, formula, data, contrasts, env) {
   x <- stats::model.matrix.default(attr(frame, "terms"), frame, contrasts)
   x <- without_dust(x, frame)
   list(frame = frame, x = x, offset = stats::model.offset(frame), levels = levels)
+}
+
+fail_no_rows <- function(frame, data) {
+  if (is.null(attr(frame, "na.action"))) {
+    fail("There are no rows to fit.")
+  }
+  variables <- intersect(all.vars(attr(frame, "terms")), names(data))
+  empty <- Find(function(name) all(is.na(data[[name]])), variables)
+  fail("There are no rows to fit: all have NAs", sprintf(" in `%s`", empty), ".")
 }
 
 # contr.poly() gives 1e-17 for 0. In an interaction, that dust would pass for the column's spread.

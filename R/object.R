@@ -40,6 +40,15 @@ check_digits_left <- function(design, core, solution, fit) {
   }
 }
 
+# A kept predictor near the largest double has a slope, or a standard error, below the smallest.
+check_not_vanishing <- function(coefficients, core) {
+  errors <- rowSums(abs(core$inverse_factor))
+  sizes <- c(abs(coefficients), errors, errors * core$scale)
+  if (any(sizes > 0 & sizes < 1e-305, na.rm = TRUE)) {
+    fail("The fit's coefficients are too small for a double.", rescale_hint)
+  }
+}
+
 # A point `x` amid the rows, and the value `y` fitted there. Predictions are measured from it, as an
 # intercept far from the data (at timestamps, say) has lost digits.
 central_point <- function(design, core, solution) {
@@ -51,6 +60,9 @@ central_point <- function(design, core, solution) {
 
 # `core` describes the `used` rows, `final` is from linear_fit(), and `parts` are the estimator's.
 new_trimreg <- function(design, used, core, final, parts) {
+  if (min(abs(final$coefficients), 1, na.rm = TRUE) < 1e-305) {
+    check_not_vanishing(final$coefficients, core)
+  }
   outlier <- core$outlier
   rank <- length(core$kept_columns)
   kept <- length(outlier) - sum(outlier)

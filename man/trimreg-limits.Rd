@@ -33,9 +33,9 @@ shifts the fit, as far as the data keep their digits. A column is aliased if
 what it adds to the earlier ones is below 1e-7 of its spread, or is rounding.
 So timestamps keep their slopes, also in interactions, where \code{\link[=lm]{lm()}} gives \code{NA}.
 
-A fit whose coefficients or scale pass 1e305 is an error, and so is a variance
-in \code{\link[=robust_cov]{robust_cov()}} that no double can hold. Sums of squares, such as the
-\code{objective}, overflow to \code{Inf} for a response beyond 1e154.
+A fit whose coefficients pass 1e305, or fall below 1e-305, is an error, and so
+is a variance in \code{\link[=robust_cov]{robust_cov()}} that no double can hold. Sums of squares, such
+as the \code{objective}, overflow to \code{Inf} for a response beyond 1e154.
 
 The \code{"mba"} and \code{"hbreg"} methods of \code{\link[=hbreg]{hbreg()}} measure distances between rows of
 the model matrix, so the origin of a variable in an interaction can change them.

@@ -54,6 +54,8 @@ class Descent {
   // The whole way from `start` to a fixed point, or until a step would move a row beyond `radius`.
   Move run(const Vector& start, double radius = kInfinity) {
     constexpr double kMostStretch = 4;
+    constexpr int kMostCrawls = 2000;
+    int crawls = 0;
     Vector coef = start;
     Vector safe;  // where to go back to, if the last step went too far
     Move total;
@@ -78,7 +80,9 @@ class Descent {
         continue;
       }
       safe.clear();
-      if (!(move.cost_before < last_cost)) {  // only rounding is left
+      // On an exact fit, rounding can lower the cost by a hair at every step, without end.
+      crawls += static_cast<int>(move.cost_before > 0.999 * last_cost);
+      if (!(move.cost_before < last_cost) || crawls > kMostCrawls) {  // only rounding is left
         total.cost_after = move.cost_before;
         break;
       }

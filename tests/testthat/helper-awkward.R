@@ -123,7 +123,11 @@ has_nan <- function(...) any(is.nan(unlist(list(...))))
 
 regression_checks <- function(fit) {
   y <- if (is.null(fit[["model"]])) fit$y else fit$model$y
-  size <- pmax(abs(y), abs(fit$fitted.values), median(abs(y)))
+  # Values are measured from the response's median, which case weights can put on any row.
+  counted <- !is.null(fit$weights) && identical(fit$weight_type, "case")
+  used <- if (is.null(fit$weights)) y else y[fit$weights > 0]
+  centre <- if (counted) max(abs(y)) else max(abs(stats::quantile(used, 0.5, type = 1L)))
+  size <- pmax(abs(y), abs(fit$fitted.values), centre)
   gap <- abs(fit$fitted.values + fit$residuals - y)
   kept <- !fit$outlier & (if (is.null(fit$weights)) TRUE else fit$weights > 0)
   summary <- summary(fit)

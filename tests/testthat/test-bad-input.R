@@ -2,7 +2,7 @@ test_that("bad data gets an error that names the cause", {
   data <- data.frame(x = 1:9, y = c(2, 1, 4, 3, 6, 5, 8, 7, 9), row.names = letters[1:9])
   expect_error(lts(y ~ x, data[0, ]), "no rows")
   expect_error(lts(y ~ x, data[1:2, ]), "Too few rows")
-  expect_error(lts(y ~ x, transform(data, y = NA_real_)), "all have NAs")
+  expect_error(lts(y ~ x, transform(data, y = NA_real_)), "all have NAs in `y`")
   expect_error(lts(y ~ x, transform(data, y = factor(y))), "`y` must be numeric")
   expect_error(lts(cbind(y, y) ~ x, data), "single column")
   expect_error(lts(log(y - 1) ~ x, data), "`log\\(y - 1\\)` must be finite, but is -Inf in row b")

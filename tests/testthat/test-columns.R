@@ -7,7 +7,8 @@ all_results <- function(data) {
   fit <- lts(formula, data, control = control)
   lapply(FUN = unname, list(
     coef(fit), predict(fit, data), is_outlier(fit, data),
-    coef(hbreg(formula, data, control = control)), robust_cov(data)$cov, coef(fit_hyperplane(data, 10))
+    coef(hbreg(formula, data, control = control)), robust_cov(data)$cov,
+    coef(fit_hyperplane(data, 10))
   ))
 }
 

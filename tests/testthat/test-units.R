@@ -125,7 +125,7 @@ test_that("a fill value in a small level spoils no other row", {
   }
 })
 
-test_that("a level with nothing but a fill value spoils no other, or is an error as the reference", {
+test_that("a level with only a fill value spoils no other, or is an error as the reference", {
   data <- rbind(cbind(spoilt_line(), g = "b"), data.frame(x = 5, y = 1e20, g = "c"))
   data$g[c(1, 5, 9, 13)] <- "d"
   for_each_estimator(searches, function(fitter) {

@@ -92,16 +92,15 @@ class Race {
         if (!subsets_) {
           subsets_.emplace(space_, all_row_searches(goal, total_.best), total_.best, engine);
         }
-        take_turn(*subsets_, work, subset_nodes_);
+        take_turn(*subsets_, work);
       }
       if (!total_.finished && options_.branch) {
         if (!frame_ || !frame_->suits(total_.best)) {
           restart_boxes();
         }
-        take_turn(*boxes_, work, box_nodes_);
+        take_turn(*boxes_, work);
       }
       if (total_.finished || engine.out_of_time() || work >= options_.most_work) {
-        total_.nodes += subset_nodes_ + box_nodes_;
         total_.lower_bound = std::min(total_.lower_bound, goal.abandoned_bound());
         return total_;
       }
@@ -115,10 +114,9 @@ class Race {
     Stack roots;
     push_box_search(*frame_, roots);
     boxes_.emplace(space_, std::move(roots), total_.best, space_.goal.engine());
-    total_.nodes += std::exchange(box_nodes_, 0);
   }
 
-  void take_turn(Driver& driver, double work, std::size_t& nodes) {
+  void take_turn(Driver& driver, double work) {
     driver.offer(total_.best);
     DriverOptions options;
     options.most_work = work;
@@ -126,7 +124,6 @@ class Race {
     total_.best = std::move(proof.best);
     total_.lower_bound = std::max(total_.lower_bound, proof.lower_bound);
     total_.finished = proof.finished;
-    nodes = proof.nodes;
   }
 
   SubproblemSpace space_;
@@ -135,8 +132,6 @@ class Race {
   std::optional<Frame> frame_;
   std::optional<Driver> boxes_;
   std::optional<Driver> subsets_;
-  std::size_t box_nodes_ = 0;
-  std::size_t subset_nodes_ = 0;
 };
 
 }  // namespace
@@ -164,7 +159,6 @@ Certificate conclude(const Goal& goal, const Vector& first, Proof<Incumbent> pro
   if (!goal.meets(proof.lower_bound * (1 + goal.tolerance().residual), best.cost, best.rounding)) {
     certificate.ending = proof.finished ? Ending::kBlurred : Ending::kStopped;
   }
-  certificate.nodes = static_cast<double>(proof.nodes);
   return certificate;
 }
 

@@ -25,7 +25,6 @@ struct Certificate {
   double lower_bound = 0;
   bool optimal = false;
   Ending ending = Ending::kProved;
-  double nodes = 0;
   bool proved = true;  // if not, the bound holds only with high probability
 };
 

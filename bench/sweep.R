@@ -53,7 +53,7 @@ if (file.exists("/proc/self/clear_refs")) {
   megabytes <- vapply(sizes[3:5], function(n) {
     peak_memory("lts", n, 2, method = "exact", control = control("sweep"))
   }, 0)
-  print_table("Peak memory of the sweep", data.frame(n = figure(sizes[3:5]), MB = figure(megabytes)))
+  print_table("The sweep's memory", data.frame(n = figure(sizes[3:5]), MB = figure(megabytes)))
 }
 
 growth_table("The sweep in 3 dimensions", c(25, 35, 50, 70, 100), 3, list(

@@ -15,7 +15,7 @@ namespace {
 
 [[noreturn]] void refuse(const std::string& algorithm, const std::string& reason) {
   throw std::invalid_argument("`algorithm = \"" + algorithm + "\"` " + reason +
-                              " Use \"branch\" or \"auto\".");
+                              R"( Use "branch" or "auto".)");
 }
 
 std::string rounded(double number) {

@@ -239,8 +239,8 @@ class RestrictedSearch {
     for (std::size_t from = 0; from <= dimensions(); ++from) {
       for (std::size_t to = from; to <= dimensions(); ++to) {
         std::int64_t total = 0;
-        for (std::size_t k = 0; k < sample_.size(); ++k) {
-          const auto [first, end] = passed(sample_[k], region, {from, to});
+        for (const std::size_t row : sample_) {
+          const auto [first, end] = passed(row, region, {from, to});
           total += end - first;
         }
         if (total > most) {

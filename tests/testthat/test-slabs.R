@@ -46,7 +46,8 @@ test_that("slabs are within 1 + eps of branch and bound, where rows are sampled"
 
 test_that("slabs take case weights", {
   for (weigh in list(\(n) sample(3, n, TRUE), \(n) runif(n, 1, 3))) {
-    expect_null(unlist(lapply(trials(40), slab_faults, 7, 2, tolerances, c("smooth", "grid"), weigh)))
+    faults <- lapply(trials(40), slab_faults, 7, 2, tolerances, c("smooth", "grid"), weigh)
+    expect_null(unlist(faults))
   }
 })
 
@@ -77,7 +78,7 @@ test_that("the bound of slabs is stated as probable, never as proved", {
   expect_equal(fit$probable_bound, list(value = fit$objective / 1.01, failure = 1e-6))
   expect_output(print(fit), "Probable lower bound: .* wrong with probability at most 1e-06")
   control <- trim_control(algorithm = "slabs", failure = 1e-12)
-  fit <- lta(dist ~ speed, cars, method = "approx", eps = 0.5, eps_quantile = 0.2, control = control)
+  fit <- lta(mpg ~ wt, mtcars, method = "approx", eps = 0.5, eps_quantile = 0.2, control = control)
   expect_equal(fit$probable_bound$failure, 1e-12)
   expect_lte(fit$relaxed$objective / fit$relaxed$h, fit$objective / fit$h)
   expect_null(lts(dist ~ speed, cars, method = "approx")$probable_bound)

@@ -1,5 +1,6 @@
 sweep_faults <- function(count, criterion, ...) {
-  unlist(lapply(trials(count), faults_on_problem, criterion, ..., controls = list(poor_start("sweep"))))
+  controls <- list(poor_start("sweep"))
+  unlist(lapply(trials(count), faults_on_problem, criterion, ..., controls = controls))
 }
 
 # The sweep from a poor first fit, against branch and bound.
@@ -125,7 +126,8 @@ test_that("auto turns to the sweep where boxes are slow or blurred", {
 
 test_that("the sweep finds the known optima of real data", {
   control <- poor_start("sweep")
-  expect_equal(lts(stack.loss ~ ., stackloss, method = "exact", control = control)$objective, 2.932391246)
+  stack <- lts(stack.loss ~ ., stackloss, method = "exact", control = control)
+  expect_equal(stack$objective, 2.932391246)
   skip_if_not_installed("robustbase")
   stars <- lts(log.light ~ log.Te, robustbase::starsCYG, method = "exact", control = control)
   expect_equal(c(stars$objective, stars$lower_bound), rep(0.8368928504, 2))

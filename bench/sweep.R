@@ -1,4 +1,6 @@
-# The algorithms of Mount et al.: how their time and memory grow. Takes about a minute.
+# The algorithms of Mount et al.: how their time and memory grow.
+# Times are processor seconds over all threads, which other work on the machine disturbs least.
+# --slow adds the growth of the planar sweep, up to n = 20,000.
 
 source("bench/common.R")
 
@@ -7,9 +9,9 @@ outlying <- function(n, p) simulate_data(n, p, "vertical", 0.2)
 
 # The least of a few runs, or one if it is slow.
 seconds <- function(call) {
-  once <- function() system.time(call(), gcFirst = FALSE)[["elapsed"]]
+  once <- function() sum(system.time(call(), gcFirst = FALSE)[1:2])
   first <- once()
-  if (first > 1) first else min(first, replicate(if (first > 0.2) 1L else 4L, once()))
+  if (first > 0.3) first else min(first, replicate(2L, once()))
 }
 
 # A row for each call, with the slope of log time against log n.
@@ -33,33 +35,31 @@ slabs <- function(fitter, eps) {
 
 set.seed(1)
 print_setting()
-sizes <- c(1000, 2000, 5000, 1e4, 2e4)
-growth_table("The sweep in the plane", sizes, 2, list(
-  `LTS, sweep` = exact(lts, "sweep"), `LMS, sweep` = exact(lms, "sweep"),
-  `LTS, branch` = exact(lts, "branch")
-))
-
 data <- outlying(1e4, 2)
-times <- time_calls(list(
+times <- vapply(list(
   sweep = function() exact(lts, "sweep")(data), ltsReg = function() ltsReg(y ~ ., data),
   `ltsReg, mcd = FALSE` = function() ltsReg(y ~ ., data, mcd = FALSE)
-), rounds = 3L)
+), seconds, 0)
 print_table("Against ltsReg at n = 10,000", data.frame(
   call = names(times), seconds = figure(times, 2L),
   `sweep's time over this` = figure(times[["sweep"]] / times, 2L), check.names = FALSE
 ))
-
-if (file.exists("/proc/self/clear_refs")) {
-  megabytes <- vapply(sizes[3:5], function(n) {
-    peak_memory("lts", n, 2, method = "exact", control = control("sweep"))
-  }, 0)
-  print_table("The sweep's memory", data.frame(n = figure(sizes[3:5]), MB = figure(megabytes)))
-}
-
-growth_table("The sweep in 3 dimensions", c(25, 35, 50, 70, 100), 3, list(
+growth_table("The sweep in 3 dimensions", c(25, 35, 50, 70), 3, list(
   `LTS, sweep` = exact(lts, "sweep")
 ))
 growth_table("Slabs in the plane", c(1000, 1e4, 1e5), 2, list(
   `LTS, eps = 0.5` = slabs(lts, 0.5), `LTS, eps = 0.1` = slabs(lts, 0.1),
-  `LTA, eps = 0.5` = slabs(lta, 0.5), `LTA, eps = 0.1` = slabs(lta, 0.1)
+  `LTA, eps = 0.5` = slabs(lta, 0.5)
 ))
+if (file.exists("/proc/self/clear_refs")) {
+  sizes <- c(2500, 5000, 1e4)
+  megabytes <- vapply(sizes, function(n) {
+    peak_memory("lts", n, 2, method = "exact", control = control("sweep"))
+  }, 0)
+  print_table("The sweep's memory", data.frame(n = figure(sizes), MB = figure(megabytes)))
+}
+if (has_flag("--slow")) {
+  growth_table("The sweep in the plane", c(1000, 2000, 5000, 1e4, 2e4), 2, list(
+    `LTS, sweep` = exact(lts, "sweep"), `LMS, sweep` = exact(lms, "sweep")
+  ))
+}

@@ -80,6 +80,9 @@ faults_on_problem <- function(seed, criterion, weigh = function(n) NULL,
     weights[!near] <- 1
   }
   h <- p + sample(sum(near) - p, 1)
+  if (!is.null(weights) && !all(near)) {
+    h <- max(h, 3 * p - 2) # else one far row and p - 1 heavy ones could make an exact fit
+  }
   h <- if (is.null(weights)) h else min(h + runif(1, 1, 3), sum(weights[near]))
   optimum <- known_optimum(problem, h, criterion, weights)
   unlist(lapply(controls, function(control) {

@@ -55,12 +55,13 @@ comma_number <- "[-+]?[\\d.]*,[\\d,.]*\\d(e[-+]?\\d+)?"
 dressed_number <- "[^[:alnum:]]{0,4}\\d[\\d,.' \\xa0\\xc2]*(e[-+]?\\d+)?\\D{0,3}"
 no_value <- "|[-.?*]+|#?n[./]?[ad]\\.?|nan|null|missing|#.*[!?]"
 
-# A value that keeps text from being read as numbers, or else the first one; and its row.
+# A value that keeps text from being read as numbers, or else the first one; and its row, unless
+# `rows` is NA.
 quote_offender <- function(values, rows) {
   text <- as.character(values)
   at <- c(which(!is.na(text) & !matches(text, plain_number)), which(!is.na(text)), 1L)[1L]
   row <- (at - 1L) %% NROW(values) + 1L
-  paste0(encodeString(text[at], quote = "\""), in_row(list(rows = rows), row))
+  paste0(encodeString(text[at], quote = "\""), if (!anyNA(rows)) in_row(list(rows = rows), row))
 }
 
 fail_not_numeric <- function(label, values, rows) {
@@ -82,7 +83,7 @@ check_not_text_matrix <- function(x, name) {
 
 # Whether text or a factor is measurements that were misread. Codes such as "1", "2", "3+", or "101"
 # to "125" with several rows each, are levels.
-is_misread_number <- function(values) {
+is_misread_number <- function(values, total) {
   distinct <- as.character(unique(values))
   distinct <- distinct[!is.na(distinct)]
   absent <- matches(distinct, no_value)
@@ -97,11 +98,12 @@ is_misread_number <- function(values) {
   }
   whole <- matches(distinct, "[-+]?\\d+")
   most_levels <- if (all(whole)) Inf else if (any(plain & !whole | comma)) 12L else 50L
-  count > min(most_levels, length(values) / 2)
+  count > min(most_levels, total / 2)
 }
 
-check_not_misread <- function(values, name, rows) {
-  if (is_text(values) && is_misread_number(values)) {
+# With a larger `total`, the values stand for that many rows, which are elsewhere.
+check_not_misread <- function(values, name, rows, total = length(values)) {
+  if (is_text(values) && is_misread_number(values, total)) {
     fail(
       "The variable `", name, "` looks like numbers that were read as text: it has ",
       quote_offender(values, rows), ". Convert it, or read the file again with the right `dec` ",

@@ -113,11 +113,11 @@ missing_value_handler <- function(action) {
 }
 
 # Only bare variables: a call such as factor(x) says what the user wants.
-check_text_variables <- function(frame) {
+check_text_variables <- function(frame, rows = row.names(frame), total = nrow(frame)) {
   terms <- attr(frame, "terms")
   used <- if (length(attr(terms, "factors")) > 0L) rowSums(attr(terms, "factors")) > 0L
   for (j in which(used & vapply(as.list(attr(terms, "variables"))[-1L], is.name, NA))) {
-    check_not_misread(frame[[j]], names(frame)[j], row.names(frame))
+    check_not_misread(frame[[j]], names(frame)[j], rows, total)
   }
 }
 

@@ -125,6 +125,7 @@ fix_levels <- function(model, counted, contrasts) {
   }
   carriers <- lapply(counted, `[[`, "carriers")
   frame <- suppressWarnings(whole_frame(model, stack_rows(c(carriers, model$witness["rows"]))))
+  check_text_variables(frame, NA, sum(vapply(counted, `[[`, 0, "complete")))
   model$levels <- sapply(names(counted[[1L]]$levels), simplify = FALSE, function(name) {
     taken <- unlist(lapply(counted, function(found) found$levels[[name]]))
     intersect(levels(as.factor(frame[[name]])), taken)

@@ -1,5 +1,4 @@
 # The algorithms of Mount et al.: how their time and memory grow.
-# Times are processor seconds over all threads, which other work on the machine disturbs least.
 # --slow adds the growth of the planar sweep, up to n = 20,000.
 
 source("bench/common.R")
@@ -9,7 +8,7 @@ outlying <- function(n, p) simulate_data(n, p, "vertical", 0.2)
 
 # The least of a few runs, or one if it is slow.
 seconds <- function(call) {
-  once <- function() sum(system.time(call(), gcFirst = FALSE)[1:2])
+  once <- function() system.time(call(), gcFirst = FALSE)[["elapsed"]]
   first <- once()
   if (first > 0.3) first else min(first, replicate(2L, once()))
 }

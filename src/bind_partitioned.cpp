@@ -109,11 +109,13 @@ Rcpp::List cpp_fit_partitioned(const Rcpp::List& sample, const Rcpp::Function& m
   const trimreg::FitOptions options = trimreg::as_fit_options(plan);
   const trimreg::PartitionedFit result =
       trimreg::fit_partitioned(problem, trimreg::as_partitions(plan, exchange), options, engine);
-  Rcpp::List core = trimreg::as_list(result.fit, problem, options);
-  core["kept_weight"] = result.kept_weight;
-  core["kept_squares"] = result.kept_squares;
-  core["settled"] = result.settled;
-  return core;
+  return trimreg::safely([&]() -> SEXP {
+    Rcpp::List core = trimreg::as_list(result.fit, problem, options);
+    core["kept_weight"] = result.kept_weight;
+    core["kept_squares"] = result.kept_squares;
+    core["settled"] = result.settled;
+    return core;
+  });
 }
 
 // A partition's rows as a `table` outside R's heap, and its `remote` rows.
@@ -138,8 +140,9 @@ void cpp_release_table(SEXP table) { Rcpp::XPtr<trimreg::Table>(table).release()
 Rcpp::List cpp_cut_slice(SEXP table, const Rcpp::List& request, int index,
                          const Rcpp::List& settings) {
   trimreg::Engine engine = trimreg::make_engine(settings);
-  return trimreg::pack(cut_slice(Rcpp::XPtr<trimreg::Table>(table)->view(),
-                                 trimreg::unpack_request(request), index, engine));
+  const trimreg::Slice slice = cut_slice(Rcpp::XPtr<trimreg::Table>(table)->view(),
+                                         trimreg::unpack_request(request), index, engine);
+  return trimreg::safely([&]() -> SEXP { return trimreg::pack(slice); });
 }
 
 // Positions from 1, as doubles, since `total` may be beyond R's integers.

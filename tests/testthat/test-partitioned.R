@@ -290,3 +290,11 @@ test_that("bad arguments are refused", {
   expect_error(lts_partitioned(Species ~ ., list(iris), identity), "`Species` must be numeric")
   expect_error(lts_partitioned(dist ~ sped, pieces, identity), "sped")
 })
+
+test_that("numbers that were read as text are named, and codes stay levels", {
+  set.seed(1)
+  data <- transform(planted_data(300, 2), code = as.character(101:125))
+  expect_length(coef(fit_pieces(y ~ x1 + code, in_pieces(data, 10))), 26)
+  data$x1 <- replace(round(data$x1, 2), 7, "n/a")
+  expect_error(fit_pieces(y ~ x1, in_pieces(data, 3)), "`x1` looks like numbers.*\"n/a\"\\.")
+})

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/criterion.h"
 #include "kernels/box_kernels.h"
+#include "kernels/criterion.h"
 #include "kernels/slab_views.h"
 #include "linalg/matrix.h"
 #include "runtime/context.h"

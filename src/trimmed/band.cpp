@@ -51,7 +51,7 @@ void copy_rows(TableView rows, const double* residuals, const RowList& members, 
 }  // namespace
 
 std::optional<BandRows> band_between(TableView table, Trimming trimming, const double* residuals,
-                                 BandEdges edges, Engine& engine) {
+                                     BandEdges edges, Engine& engine) {
   const Kernels& kernels = engine.kernels();
   const std::size_t n = table.rows;
   const std::size_t p = table.predictors;
@@ -75,8 +75,8 @@ std::optional<BandRows> band_between(TableView table, Trimming trimming, const d
   }
 
   BandRows band{Table(offsets.back() + (sides ? 2 : 0), p, sides || table.weights != nullptr),
-            {trimming.criterion, trimming.covered - (sides ? 0 : within[0])},
-            {}};
+                {trimming.criterion, trimming.covered - (sides ? 0 : within[0])},
+                {}};
   Matrix sums(squares ? packed_size(p + 1) : 2 * (p + 2), chunk_count(n));
   for_each_chunk(n, sums.rows() + 8 * p, engine, [&](const Chunk& chunk) {
     const TableView rows = chunk.of(table);
@@ -101,7 +101,7 @@ std::optional<BandRows> band_between(TableView table, Trimming trimming, const d
 }
 
 std::optional<BandRows> narrow_band(TableView table, Trimming trimming, const double* residuals,
-                                BandEdges& edges, Engine& engine) {
+                                    BandEdges& edges, Engine& engine) {
   constexpr std::size_t kBandShare = 24;
   const std::size_t n = table.rows;
   const std::size_t per_predictor = trimming.criterion == Criterion::kLts ? 0 : 96;

@@ -28,12 +28,12 @@ struct BandRows {
 
 // Nothing, if the threshold is not between the edges.
 std::optional<BandRows> band_between(TableView table, Trimming trimming, const double* residuals,
-                                 BandEdges edges, Engine& engine);
+                                     BandEdges edges, Engine& engine);
 
 // A band with a small share of the rows, unless there are few or ties get in the way. `edges` are
 // a guess, or 0, and are updated.
 std::optional<BandRows> narrow_band(TableView table, Trimming trimming, const double* residuals,
-                                BandEdges& edges, Engine& engine);
+                                    BandEdges& edges, Engine& engine);
 
 }  // namespace trimreg
 

@@ -11,27 +11,12 @@
 
 namespace trimreg::TRIMREG_LOOPS {
 
-inline constexpr Kernels kKernels{kWidth,
-                                  &kBoxKernels,
-                                  subtract_fit,
-                                  add_cross_products,
-                                  sum_of_sizes,
-                                  weigh_side,
-                                  signed_sums,
-                                  zero_crossings,
-                                  leverages,
-                                  solve_in_place<double>,
-                                  add_centred,
-                                  count_at_most,
-                                  tally,
-                                  find_largest,
-                                  find_between,
-                                  elemental_fits,
-                                  concentrate_lanes,
-                                  cover_bins,
-                                  sieve_points,
-                                  add_running_counts,
-                                  largest_rise};
+inline constexpr Kernels kKernels{
+    kWidth,         &kBoxKernels,      subtract_fit,   add_cross_products, sum_of_sizes,
+    weigh_side,     signed_sums,       zero_crossings, leverages,          solve_in_place<double>,
+    add_centred,    count_at_most,     tally,          find_largest,       find_between,
+    elemental_fits, concentrate_lanes, cover_bins,     sieve_points,       add_running_counts,
+    largest_rise};
 
 }  // namespace trimreg::TRIMREG_LOOPS
 

@@ -57,9 +57,8 @@ new_design <- function(x, y, weights, offset, response_name) {
   if (ncol(x) > most_columns) {
     fail("The model has ", ncol(x), " coefficients, and the limit is ", most_columns, ".")
   }
-  rows <- if (is.null(rownames(x))) names(y) else rownames(x)
-  columns <- if (is.null(colnames(x))) sprintf("x%d", seq_len(ncol(x))) else colnames(x)
-  design <- list(x = x, rows = rows, columns = columns)
+  columns <- dimnames(x)[[2L]] %or% sprintf("x%d", seq_len(ncol(x)))
+  design <- list(x = x, rows = dimnames(x)[[1L]] %or% names(y), columns = columns)
   design$y <- check_column(y, paste0("The response `", response_name, "`"), design)
   at <- cpp_first_non_finite(x)
   if (at > 0) {

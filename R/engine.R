@@ -1,11 +1,16 @@
-# Calls `work(settings)`, where `settings` sets up the C++ engine as `control` asks.
-with_engine <- function(control, work) {
-  settings <- list(
+# What sets up the C++ engine as `control` asks. Alone, it serves one quick pass over the rows.
+engine_settings <- function(control) {
+  list(
     threads = control$threads,
     time_limit = control$time_limit,
     kernel_width = kernel_width(),
     show_progress = NULL
   )
+}
+
+# Calls `work(settings)`, with a progress bar and plain words for a lack of memory.
+with_engine <- function(control, work) {
+  settings <- engine_settings(control)
   if (control$progress) {
     bar <- progress_bar()
     on.exit(bar$close())

@@ -10,9 +10,9 @@ linear_fit <- function(design, core, solution, control) {
     fail("The fit's coefficients or scale are too large for a double.", rescale_hint)
   }
   names(coefficients) <- design$columns
-  fit <- with_engine(control, function(settings) {
-    cpp_evaluate_fit(core_data(design), core$centres, solution$slopes, design$rows, settings)
-  })
+  fit <- cpp_evaluate_fit(
+    core_data(design), core$centres, solution$slopes, design$rows, engine_settings(control)
+  )
   if (!is.null(design$offset)) {
     fit$fitted.values <- fit$fitted.values + design$offset
   }

@@ -37,6 +37,8 @@ time_calls <- function(calls, rounds = 5L, round_seconds = 0.1) {
     as.numeric(Sys.time() - start, units = "secs") / repeats
   }
   first <- vapply(calls, time_repeats, 0, repeats = 1L)
+  # A first call may load code, which must not set the number of repeats.
+  first[first < 0.5] <- vapply(calls[first < 0.5], time_repeats, 0, repeats = 1L)
   slow <- first > 20
   times <- replicate(rounds, vapply(seq_along(calls), function(k) {
     if (slow[k]) first[k] else time_repeats(calls[[k]], ceiling(round_seconds / first[k]))

@@ -5,10 +5,23 @@
 
 source("bench/common.R")
 
+working_seed <- function(fit_with) {
+  for (k in 1:20) {
+    seed <- withr::with_seed(k, .Random.seed)
+    if (!inherits(try(fit_with(seed), silent = TRUE), "try-error")) {
+      return(seed)
+    }
+  }
+  stop("ltsReg() failed on 20 seeds.")
+}
+
 time_model <- function(label, formula, data, peer = TRUE) {
   calls <- list(lts = function() lts(formula, data), lm = function() lm(formula, data))
   if (peer) {
-    calls$ltsReg <- function() ltsReg(formula, data, mcd = FALSE)
+    # With factors, ltsReg() may draw no start of full rank. It gets a seed on which it does.
+    fit_with <- function(seed) ltsReg(formula, data, mcd = FALSE, seed = seed)
+    seed <- if (any(vapply(data, is.factor, NA))) working_seed(fit_with)
+    calls$ltsReg <- function() fit_with(seed)
   }
   times <- time_calls(calls, rounds = if (nrow(data) > 2e4) 3L else 9L)
   data.frame(label, lts = times[["lts"]], lm = times[["lm"]], ltsReg = unname(times["ltsReg"]))
@@ -45,7 +58,7 @@ report("Medium data", time_sizes(grid$n, grid$p))
 report("Large data", rbind(
   time_sizes(1e5, c(5, 20)),
   time_model(
-    "diamonds, n = 53,940, p = 19", log(price) ~ log(carat) + cut + color + clarity,
+    "diamonds, n = 53,940, p = 24", log(price) ~ .,
     ggplot2::diamonds
   )
 ))

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 #include <utility>
 
@@ -129,6 +130,20 @@ void Pool::keep_best(std::size_t count) {
                 coefs.data() + k * predictors_);
   }
   coefs_ = std::move(coefs);
+}
+
+void Pool::drop_repeats() {
+  // For a moment, a sum of each fit's significands stands in for its cost.
+  for (std::size_t k = 0; k < size(); ++k) {
+    costs_[k] = 0;
+    for (std::size_t j = 0; j < predictors_; ++j) {
+      int exponent = 0;
+      costs_[k] =
+          1.7320508075688772 * costs_[k] + std::frexp(coefs_[k * predictors_ + j], &exponent);
+    }
+  }
+  keep_best(size());
+  std::fill(costs_.begin(), costs_.end(), kInfinity);
 }
 
 void Pool::step(TableView table, LaneSteps plan, Engine& engine) {

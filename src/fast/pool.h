@@ -23,6 +23,8 @@ class Pool {
 
   // Keeps the `count` cheapest, and only one of those that cost the same.
   void keep_best(std::size_t count);
+  // Keeps one of each set of equal fits, and forgets the costs.
+  void drop_repeats();
 
   // Takes C-steps from every fit, one fit to a vector lane.
   void step(TableView table, LaneSteps plan, Engine& engine);

@@ -7,7 +7,7 @@ source("bench/common.R")
 
 working_seed <- function(fit_with) {
   for (k in 1:20) {
-    seed <- withr::with_seed(k, .Random.seed)
+    seed <- withr::with_seed(k, get(".Random.seed", globalenv()))
     if (!inherits(try(fit_with(seed), silent = TRUE), "try-error")) {
       return(seed)
     }

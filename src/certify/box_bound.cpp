@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "certify/proof_rows.h"
+#include "trimmed/distinct_rows.h"
 
 namespace trimreg {
 

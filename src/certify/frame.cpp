@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "certify/coarse_rows.h"
-#include "certify/proof_rows.h"
+#include "trimmed/distinct_rows.h"
 #include "trimmed/subset_fit.h"
 
 namespace trimreg {

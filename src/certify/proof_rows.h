@@ -11,15 +11,6 @@ namespace trimreg {
 // many share their predictors, they are sorted.
 Table proof_rows(const Problem& problem, Criterion criterion, Engine& engine);
 
-inline bool equal_predictors(TableView table, std::size_t a, std::size_t b) {
-  for (std::size_t j = table.predictors; j-- > 0;) {
-    if (table.column(j)[a] != table.column(j)[b]) {
-      return false;
-    }
-  }
-  return true;
-}
-
 }  // namespace trimreg
 
 #endif

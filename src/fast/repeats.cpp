@@ -1,7 +1,6 @@
 #include "fast/repeats.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "trimmed/distinct_rows.h"
 
@@ -38,10 +37,9 @@ Table written_out(TableView table) {
 
 }  // namespace
 
-std::optional<Table> standard_repeats(TableView table, Engine& engine) {
+std::optional<Table> standard_repeats(TableView table, double covered, Engine& engine) {
   const bool weighted = table.weights != nullptr;
-  if (weighted && !std::all_of(table.weights, table.weights + table.rows,
-                               [](double weight) { return weight == std::floor(weight); })) {
+  if (!has_whole_weights(table, covered)) {
     return std::nullopt;
   }
   const double total = total_weight(table);

@@ -239,10 +239,7 @@ class Search {
 
 SearchResult fast_search(TableView table, Trimming trimming, const SearchOptions& options,
                          Engine& engine) {
-  // Only a weighted table can cover a row in part.
-  const std::optional<Table> standard = trimming.covered == std::floor(trimming.covered)
-                                            ? standard_repeats(table, engine)
-                                            : std::nullopt;
+  const std::optional<Table> standard = standard_repeats(table, trimming.covered, engine);
   table = standard ? standard->view() : table;
   if (is_location_problem(table)) {
     return {best_location(table, trimming, engine), true, options.starts};

@@ -43,7 +43,7 @@ std::optional<Candidate> fuller_exact_fit(const Problem& problem, Trimming trimm
   constexpr std::size_t kSampleRows = 1000;
   constexpr int kMostGains = 16;
   const TableView table = problem.table();
-  const std::optional<Table> standard = standard_repeats(table, engine);
+  const std::optional<Table> standard = standard_repeats(table, trimming.covered, engine);
   const Sample sample(standard ? standard->view() : table, trimming, kSampleRows, Random(0),
                       Sample::Rank::kFull, engine);
   const double own_limit = zero_limit(problem, trimming, best.coef, engine);
@@ -104,7 +104,7 @@ std::optional<Candidate> fuller_tied_fit(const Problem& problem, Trimming trimmi
   if (total_weight(problem.table()) > kMostWeight) {
     return std::nullopt;
   }
-  const std::optional<Table> standard = standard_repeats(problem.table(), engine);
+  const std::optional<Table> standard = standard_repeats(problem.table(), trimming.covered, engine);
   const TableView table = standard ? standard->view() : problem.table();
   // Least squares passes through p rows only by rare chance, and L1 always does.
   const std::size_t most_rows = trimming.criterion == Criterion::kLts ? 12 : 50;

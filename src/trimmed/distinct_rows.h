@@ -7,13 +7,18 @@
 
 namespace trimreg {
 
-inline bool equal_rows(TableView table, std::size_t a, std::size_t b) {
-  for (std::size_t j = table.predictors + 1; j-- > 0;) {
+inline bool equal_predictors(TableView table, std::size_t a, std::size_t b) {
+  for (std::size_t j = table.predictors; j-- > 0;) {
     if (table.column(j)[a] != table.column(j)[b]) {
       return false;
     }
   }
   return true;
+}
+
+inline bool equal_rows(TableView table, std::size_t a, std::size_t b) {
+  const double* y = table.column(table.predictors);
+  return y[a] == y[b] && equal_predictors(table, a, b);
 }
 
 struct Distinct {

@@ -2,7 +2,7 @@
 # Lints the given files, or all of them. lintr needs the package installed.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-files=$(if [ $# -gt 0 ]; then printf '%s\n' "$@"; else git ls-files; fi | grep -v RcppExports)
+files=$(if [ $# -gt 0 ]; then printf '%s\n' "$@"; else git ls-files; fi | grep -vE 'RcppExports|src/units/')
 matching() { grep -E "$1" <<<"$files" || true; }
 each() { xargs -r -P 2 -n 1 "$@"; }
 
@@ -16,6 +16,23 @@ status=0
 if grep -hoE '^(class|struct) \w+ [{:]' src/*/*.h | cut -d' ' -f2 | sort | uniq -d | grep .; then
   echo "More than one header defines each of those types." && status=1
 fi
+# The table of folders in docs/architecture.md is the rule for what may include what.
+git ls-files 'src/*/*' | grep -v '^src/units/' | xargs awk '
+  FILENAME ~ /\.md$/ {
+    if (/^## /) in_table = /Folders in src/
+    if (in_table && split($0, cells, "|") > 2)
+      for (k = split(cells[2], names, /[`\/]+/); k > 0; k--) layer[names[k]] = FNR
+    next
+  }
+  /^#include ("|<R)/ {
+    split(FILENAME, from, "/")
+    split($2, to, /["\/]/)
+    if (to[2] != from[2] && !(from[2] in layer && layer[to[2]] > layer[from[2]] && to[2] != "")) {
+      print FILENAME ": may not include " $2
+      failed = 1
+    }
+  }
+  END { exit failed }' docs/architecture.md || status=1
 matching '\.(cpp|h)$' | xargs -r clang-format --dry-run --Werror || status=1
 matching '\.cpp$' | each g++ "${flags[@]}" "${warnings[@]}" -O2 -c -o /dev/null || status=1
 matching '\.cpp$' | xargs -r -P 2 -I{} clang-tidy --quiet {} -- "${flags[@]}" "${warnings[@]}" 2>&1 |

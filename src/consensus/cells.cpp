@@ -11,16 +11,16 @@ namespace trimreg {
 namespace {
 
 constexpr std::size_t kFewCells = 1000;
-constexpr std::size_t kFewPoints = 8000;
+constexpr std::size_t kLeastPoints = 8000;
 constexpr double kShareWorthALayer = 0.3;
 constexpr unsigned kDigitBits = 11;
 constexpr unsigned kMostKeyBits = 4 * kDigitBits;
 
 // The finest grid. A point's code interleaves the bits of its cube's indices, above the bits of its
 // own position. So when codes are sorted, every cube of every coarser grid is one run.
-class Grid {
+class CellGrid {
  public:
-  explicit Grid(const Cloud& cloud) : low_(cloud.low), dimensions_(cloud.dimensions()) {
+  explicit CellGrid(const Cloud& cloud) : low_(cloud.low), dimensions_(cloud.dimensions()) {
     while ((cloud.points->size() >> position_bits_) != 0) {
       ++position_bits_;
     }
@@ -106,7 +106,7 @@ PointList run_starts(const std::uint64_t* codes, std::size_t size, std::size_t i
   return starts;
 }
 
-Band join(const Band& parts, const PointList& starts, const Grid& grid, std::size_t level) {
+Band join(const Band& parts, const PointList& starts, const CellGrid& grid, std::size_t level) {
   Band cells(starts.size() - 1, parts.dimensions());
   for (std::size_t j = 0; j < parts.dimensions(); ++j) {
     std::transform(starts.begin(), starts.end() - 1, cells.column(j),
@@ -127,10 +127,10 @@ std::shared_ptr<const Cells> bare_points(std::shared_ptr<const Band> points) {
 
 std::shared_ptr<const Cells> stack_cells(const Cloud& cloud, Context& context) {
   std::size_t size = cloud.points->size();
-  if (size < kFewPoints) {
+  if (size < kLeastPoints) {
     return bare_points(cloud.points);
   }
-  const Grid grid(cloud);
+  const CellGrid grid(cloud);
   Buffer memory(size);
   grid.encode(*cloud.points, memory.as<std::uint64_t>());
   sort_codes(memory, size, grid.inner_bits(0), grid.inner_bits(grid.depth()), context);

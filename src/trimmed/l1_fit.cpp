@@ -12,8 +12,6 @@
 namespace trimreg {
 namespace {
 
-constexpr std::size_t kNoRow = SIZE_MAX;
-
 class L1Descent {
  public:
   L1Descent(TableView table, Engine& engine)

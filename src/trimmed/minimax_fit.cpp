@@ -10,8 +10,6 @@
 namespace trimreg {
 namespace {
 
-constexpr std::size_t kNoRow = SIZE_MAX;
-
 // The unknowns are the coefficients and then t. An equation puts one row at +t or at -t.
 class Reference {
  public:

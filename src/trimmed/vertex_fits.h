@@ -1,9 +1,14 @@
 #ifndef TRIMREG_TRIMMED_VERTEX_FITS_H
 #define TRIMREG_TRIMMED_VERTEX_FITS_H
 
+#include <cstdint>
+
 #include "trimmed/table.h"
 
 namespace trimreg {
+
+// Marks a slot of a basis that holds no row.
+constexpr std::size_t kNoRow = SIZE_MAX;
 
 // The two fits that are linear programs, on a table with a finite response. Both start from zero
 // coefficients, so a response of residuals from a nearby fit is a warm start. Directions that the

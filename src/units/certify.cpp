@@ -1,0 +1,13 @@
+// Written by tools/regenerate.sh.
+#include "certify/box_bound.cpp"
+#include "certify/box_search.cpp"
+#include "certify/box_sides.cpp"
+#include "certify/coarse_rows.cpp"
+#include "certify/frame.cpp"
+#include "certify/goal.cpp"
+#include "certify/proof_rows.cpp"
+#include "certify/prove.cpp"
+#include "certify/quadratic.cpp"
+#include "certify/subsets.cpp"
+#include "certify/triangle.cpp"
+#include "certify/vertices.cpp"

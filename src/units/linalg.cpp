@@ -1,0 +1,2 @@
+// Written by tools/regenerate.sh.
+#include "linalg/decompositions.cpp"

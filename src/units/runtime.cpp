@@ -1,0 +1,3 @@
+// Written by tools/regenerate.sh.
+#include "runtime/buffer.cpp"
+#include "runtime/context.cpp"

@@ -1,0 +1,10 @@
+// Written by tools/regenerate.sh.
+#include "sweep/arrangement.cpp"
+#include "sweep/dyadic.cpp"
+#include "sweep/exact_rows.cpp"
+#include "sweep/line_fits.cpp"
+#include "sweep/moments.cpp"
+#include "sweep/restricted_planes.cpp"
+#include "sweep/restricted_slabs.cpp"
+#include "sweep/slabs.cpp"
+#include "sweep/sweep.cpp"

@@ -50,7 +50,8 @@
 #'   normal standard deviations.
 #'   A row that is out, and far from the rest in the predictors, must do better to
 #'   get in, as it would bring its cluster along: that cutoff falls towards 2.
-#'   With up to 400 rows, the steps are also run from narrower starts, in case an
+#'   With up to 400 rows, it falls towards 1 if most of that cluster stays out;
+#'   and the steps are also run from narrower starts, in case an
 #'   outlier that was let in drew in the rest. Another result is taken only if it
 #'   keeps `h` rows or more and splits the data with a far higher likelihood.
 #' * `"classic"` keeps the rows within 2.24 raw scales, and fits them once.

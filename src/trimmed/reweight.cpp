@@ -12,7 +12,8 @@ namespace {
 
 constexpr double kFirstCutoff = 2;
 constexpr double kIteratedCutoff = 3;
-constexpr double kRemoteCutoff = 2;
+constexpr double kWaryRemoteCutoff = 1;
+constexpr double kMostSmallSample = 400;  // beyond this the raw fit and its scale are steady
 constexpr double kClassicCutoff = 2.241402727604947;  // qnorm(0.9875)
 // In units of the rounding level. Text files often hold 15 digits, which this allows for.
 constexpr double kRoundingScale = 4;
@@ -52,6 +53,23 @@ double fewest_kept(TableView table) {
   return Trimming{{}, static_cast<double>(table.predictors + 1)}.enough();
 }
 
+// Of a cluster of bad leverage points, one can pass by luck and decide a slope. That shows in its
+// neighbours, the rows that were remote and no longer are: most of them still do not fit.
+bool let_in_by_luck(TableView table, const KeptFit& before, const KeptFit& after, Engine& engine) {
+  const KeepLimits limits({}, before.fit.weight, table.predictors);
+  Buffer then(padded(table.rows));
+  Buffer now(padded(table.rows));
+  engine.kernels().leverages(table, before.fit.inverse_factor, then.data());
+  engine.kernels().leverages(table, after.fit.inverse_factor, now.data());
+  std::array<double, 2> neighbours{};  // left out, and kept
+  for (std::size_t i = 0; i < table.rows; ++i) {
+    if (before.kept[i] == 0 && limits.is_remote(then[i]) && !limits.is_remote(now[i])) {
+      neighbours[after.kept[i]] += table.weight(i);
+    }
+  }
+  return neighbours[1] > 0 && neighbours[0] > neighbours[1];
+}
+
 // The best of the rivals that beat `first` by more than chance would, or null.
 KeptFit* clear_winner(const Reweighter& reweighter, const KeptFit& first,
                       std::vector<KeptFit>& rivals, double most_scale, Engine& engine) {
@@ -79,13 +97,12 @@ KeptFit* clear_winner(const Reweighter& reweighter, const KeptFit& first,
 KeptFit best_of_rivals(const Reweighter& reweighter, KeptFit first, const Vector& start,
                        double raw_scale, Engine& engine) {
   const TableView table = reweighter.table;
-  constexpr double kMostRows = 400;  // beyond this the raw fit and its scale are steady
   constexpr double kMostRivalScale = 1.5;
   constexpr double kMostPauseScale = 0.4;  // as a pause is no fixed point
   const Trimming majority{Criterion::kLts, reweighter.options.covered};
   const double rows = total_weight(table);
   const auto p = static_cast<double>(table.predictors);
-  if (rows > kMostRows || 2 * majority.covered < rows + p - 1 || table.predictors == 0) {
+  if (rows > kMostSmallSample || 2 * majority.covered < rows + p - 1 || table.predictors == 0) {
     return first;
   }
   std::vector<KeptFit> rivals;
@@ -112,7 +129,7 @@ KeepRule Reweighter::rule_for(double scale, double weight) const {
   }
   const double freedom = weight - static_cast<double>(table.predictors);
   return {scale * options.t_quantile(normal_probability(kIteratedCutoff), freedom),
-          scale * kRemoteCutoff, 0};
+          scale * remote_cutoff, 0};
 }
 
 double Reweighter::truncation() const {
@@ -184,7 +201,7 @@ double first_cutoff(Reweighting kind, double raw_scale, double rounding) {
 
 Reweighted reweight(TableView table, const Vector& start, double raw_scale, double rounding,
                     const ReweightOptions& options, Engine& engine) {
-  const Reweighter reweighter{table, options, rounding, raw_scale == 0};
+  Reweighter reweighter{table, options, rounding, raw_scale == 0};
   const bool iterate = reweighter.iterates();
   const Buffer residuals = residuals_of(table, start, engine);
   const Values sizes{residuals.data(), table.rows, true};
@@ -199,7 +216,13 @@ Reweighted reweight(TableView table, const Vector& start, double raw_scale, doub
 
   KeptFit last = reweighter.fit(std::move(first), start, engine);
   if (iterate) {
+    const bool small = last.scale > 0 && total_weight(table) <= kMostSmallSample;
+    const KeptFit before = small ? last : KeptFit();
     last = reweighter.iterate(std::move(last), engine);
+    if (small && let_in_by_luck(table, before, last, engine)) {
+      reweighter.remote_cutoff = kWaryRemoteCutoff;
+      last = reweighter.iterate(before, engine);
+    }
   }
   if (options.kind == Reweighting::kNone) {
     return {start, std::move(last.kept), {}, raw_scale};

@@ -54,6 +54,8 @@ class KeepLimits {
     usual_ = 1 + 4 * p / std::max(weight - p, 1.0);
   }
 
+  [[nodiscard]] bool is_remote(double leverage) const { return leverage > usual_; }
+
   // The largest squared residual that a row may have. `is_in` is 1 if the fit includes it, else 0.
   [[nodiscard]] double squared(double leverage, std::size_t is_in) const {
     const double near = std::min(leverage, usual_);
@@ -81,6 +83,7 @@ struct Reweighter {
   double rounding = 0;
   bool exact = false;
   std::size_t pinned = 0;  // the first rows stand for others that are held elsewhere, and stay in
+  double remote_cutoff = 2;
 
   [[nodiscard]] bool iterates() const { return options.kind == Reweighting::kIterated || exact; }
   [[nodiscard]] double truncation() const;

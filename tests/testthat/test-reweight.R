@@ -108,3 +108,14 @@ test_that("a remote row needs a smaller studentised residual to get in, in a fit
   })
   expect_gte(mean(right["final", right["raw", ]]), 0.9)
 })
+
+test_that("one lucky row of a remote cluster does not undo a raw fit that resisted it", {
+  set.seed(2)
+  cluster <- 1:30 <= 10
+  slopes <- replicate(600L, {
+    x <- cbind(1, rnorm(30, 100 * cluster, 1 + 9 * cluster), rnorm(30))
+    fit <- trim_fit(x, rnorm(30, 100 * cluster, 1 + 9 * cluster))
+    c(final = coef(fit)[[2L]], left_out = all(abs(residuals(fit, raw = TRUE))[cluster] > 10))
+  })
+  expect_lt(mean(slopes["final", slopes["left_out", ] == 1] > 0.5), 0.025)
+})

@@ -21,8 +21,20 @@ cpp_first_non_finite <- function(values) {
     .Call(`_trimreg_cpp_first_non_finite`, values)
 }
 
-cpp_bind_plain_columns <- function(columns, intercept) {
-    .Call(`_trimreg_cpp_bind_plain_columns`, columns, intercept)
+cpp_integer64_columns <- function(columns) {
+    .Call(`_trimreg_cpp_integer64_columns`, columns)
+}
+
+cpp_are_plain <- function(columns) {
+    .Call(`_trimreg_cpp_are_plain`, columns)
+}
+
+cpp_plain_frame <- function(columns, names, terms, row_names) {
+    .Call(`_trimreg_cpp_plain_frame`, columns, names, terms, row_names)
+}
+
+cpp_plain_matrix <- function(frame, codings) {
+    .Call(`_trimreg_cpp_plain_matrix`, frame, codings)
 }
 
 cpp_fit_partitioned <- function(sample, make_plan, exchange, settings) {

@@ -2,7 +2,7 @@
 
 # Numbers, logicals, dates, times and durations.
 holds_numbers <- function(values) {
-  typeof(values) %in% c("double", "integer", "logical") && !is.factor(values)
+  is.double(values) || is.logical(values) || (is.integer(values) && !is.factor(values))
 }
 
 # Base R would read the bits of a 64-bit integer as a double, also in bit64's absence.
@@ -16,7 +16,7 @@ widen_integer64 <- function(values) {
 }
 
 widen_columns <- function(frame) {
-  for (j in which(vapply(frame, inherits, NA, "integer64"))) {
+  for (j in cpp_integer64_columns(frame)) {
     frame[[j]] <- widen_integer64(frame[[j]])
   }
   frame
@@ -81,6 +81,12 @@ check_not_text_matrix <- function(x, name) {
   }
 }
 
+# A quick test that clears most factors.
+has_digits <- function(values) {
+  distinct <- attr(values, "levels") %or% unique(values)
+  length(distinct) >= 3L && sum(grepl("[0-9]", distinct, useBytes = TRUE)) >= 3L
+}
+
 # Whether text or a factor is measurements that were misread. Codes such as "1", "2", "3+", or "101"
 # to "125" with several rows each, are levels.
 is_misread_number <- function(values, total) {
@@ -103,7 +109,7 @@ is_misread_number <- function(values, total) {
 
 # With a larger `total`, the values stand for that many rows, which are elsewhere.
 check_not_misread <- function(values, name, rows, total = length(values)) {
-  if (is_text(values) && is_misread_number(values, total)) {
+  if (is_text(values) && has_digits(values) && is_misread_number(values, total)) {
     fail(
       "The variable `", name, "` looks like numbers that were read as text: it has ",
       quote_offender(values, rows), ". Convert it, or read the file again with the right `dec` ",

@@ -18,11 +18,7 @@ check_formula <- function(formula, env) {
 formula_design <- function(call, formula, data, contrasts, env) {
   formula <- check_formula(formula, env)
   data <- if (!missing(data)) data
-  plain <- is.null(contrasts) && !any(names(call) %in% frame_arguments)
-  model <- if (plain) plain_model(formula, data)
-  if (is.null(model)) {
-    model <- general_model(call, formula, data, contrasts, env)
-  }
+  model <- build_model(call, formula, data, contrasts, env)
   frame <- model$frame
   design <- new_design(
     model$x, .subset2(frame, 1L), .subset2(frame, "(weights)"), model$offset, names(frame)[1L]
@@ -54,7 +50,7 @@ matrix_design <- function(call, x, y, weights, offset) {
 most_columns <- 1000L
 
 new_design <- function(x, y, weights, offset, response_name) {
-  if (ncol(x) > most_columns) {
+  if (dim(x)[2L] > most_columns) {
     fail("The model has ", ncol(x), " coefficients, and the limit is ", most_columns, ".")
   }
   columns <- dimnames(x)[[2L]] %or% sprintf("x%d", seq_len(ncol(x)))
@@ -83,10 +79,10 @@ check_column <- function(values, label, design) {
   if (!holds_numbers(values)) {
     fail_not_numeric(label, values, design$rows)
   }
-  if (NCOL(values) != 1L) {
+  if (!is.null(dim(values)) && NCOL(values) != 1L) {
     fail(label, " must be a single column, not ", NCOL(values), ".")
   }
-  if (length(values) != nrow(design$x)) {
+  if (length(values) != dim(design$x)[1L]) {
     fail(label, " has ", length(values), " values for ", nrow(design$x), " rows.")
   }
   values <- as.double(if (is.object(values)) widen_integer64(values) else values)

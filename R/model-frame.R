@@ -1,19 +1,38 @@
 # From a formula to its model frame and matrix, as lm() does it.
 
-frame_arguments <- c("subset", "weights", "na.action", "offset")
-
-general_model <- function(call, formula, data, contrasts, env) {
+# `call` is the user's matched call, and `env` is where it was made.
+build_model <- function(call, formula, data, contrasts, env) {
   frame <- build_frame(call, formula, data, env)
-  if (nrow(frame) == 0L) {
+  if (.row_names_info(frame, 2L) == 0L) {
     fail_no_rows(frame, data)
   }
-  levels <- factor_levels(frame, contrasts)
+  terms <- attr(frame, "terms")
+  classes <- attr(terms, "dataClasses")
+  levels <- list()
+  coded <- frame
+  if (any(match(c("factor", "ordered", "character"), classes, 0L) > 0L)) {
+    frame <- drop_unused_levels(frame, which(classes == "factor" | classes == "ordered"))
+    check_text_variables(frame)
+    coded <- frame
+    for (j in which(classes[seq_len(length(attr(terms, "variables")) - 1L)] == "character")) {
+      coded[[j]] <- factor(.subset2(frame, j))
+    }
+    levels <- factor_levels(coded, contrasts)
+  }
+  offset <- if (!is.null(c(attr(terms, "offset"), call[["offset"]]))) frame_offset(frame)
+  list(frame = frame, x = frame_model_matrix(coded, contrasts), offset = offset, levels = levels)
+}
+
+frame_offset <- function(frame) {
   for (j in c(attr(attr(frame, "terms"), "offset"), which(names(frame) == "(offset)"))) {
     if (is_text(frame[[j]])) fail_not_numeric("The offset", frame[[j]], row.names(frame))
   }
-  x <- stats::model.matrix.default(attr(frame, "terms"), frame, contrasts)
-  x <- without_dust(x, frame)
-  list(frame = frame, x = x, offset = stats::model.offset(frame), levels = levels)
+  stats::model.offset(frame)
+}
+
+frame_model_matrix <- function(frame, contrasts) {
+  plain_matrix(frame, contrasts) %or%
+    without_dust(stats::model.matrix.default(attr(frame, "terms"), frame, contrasts), frame)
 }
 
 fail_no_rows <- function(frame, data) {
@@ -40,57 +59,30 @@ without_dust <- function(x, frame) {
   structure(stats::model.matrix.default(terms, frame, contrasts), contrasts = attr(x, "contrasts"))
 }
 
-# The same result for a sum of complete numeric columns, or NULL for any other model. On small data
-# model.frame() and model.matrix() take longer than the whole fit.
-plain_model <- function(formula, data) {
-  symbols <- all.names(formula, unique = TRUE)
-  if (!is.data.frame(data) || !all(symbols %in% c(plain_signs, names(data)))) {
-    return(NULL)
-  }
-  terms <- stats::terms.formula(formula, data = data)
-  variables <- attr(terms, "variables")
-  labels <- attr(terms, "term.labels")
-  names <- all.vars(variables)
-  is_sum <- identical(all.names(variables)[-1L], names) && length(names) == length(labels) + 1L &&
-    identical(labels, rownames(attr(terms, "factors"))[-1L])
-  frame <- if (is_sum) .subset(data, names)
-  intercept <- attr(terms, "intercept") == 1L
-  x <- if (is_sum) cpp_bind_plain_columns(frame, intercept)
-  if (is.null(x)) {
-    return(NULL)
-  }
-  attr(terms, "predvars") <- variables
-  attr(terms, "dataClasses") <- stats::setNames(rep("numeric", length(names)), names)
-  attributes(frame) <- list(
-    names = names, terms = terms, row.names = .row_names_info(data, 0L), class = "data.frame"
-  )
-  columns <- c(if (intercept) "(Intercept)", labels)
-  dimnames(x) <- list(as.character(attr(frame, "row.names")), columns)
-  attr(x, "assign") <- c(if (intercept) 0L, seq_along(labels))
-  list(frame = frame, x = x, levels = list())
-}
-
-plain_signs <- c("~", "+", "-", ".")
-
 build_frame <- function(call, formula, data, env) {
-  action <- if ("na.action" %in% names(call)) eval(call$na.action, env) else getOption("na.action")
-  call <- call[c(1L, match(frame_arguments, names(call), 0L))]
-  call[[1L]] <- quote(stats::model.frame)
-  call$formula <- quote(formula)
-  call$data <- if (!is.null(data)) quote(data)
-  call$drop.unused.levels <- TRUE
-  call$na.action <- quote(handler)
+  at <- match(c("subset", "weights", "offset", "na.action"), names(call), 0L)
+  action <- if (at[4L] > 0L) eval(call$na.action, env) else getOption("na.action")
+  handler <- if (identical(action, "na.omit")) omit_missing else missing_value_handler(action)
+  extras <- if (any(at[1:3] > 0L)) as.vector(call, "list")[at[1:3]]
   if (is.list(data)) {
     data <- widen_columns(data)
   }
-  arguments <- list(formula = formula, data = data, handler = missing_value_handler(action))
+  if ((is.null(data) || inherits(data, "data.frame")) && is.null(attr(formula, "variables"))) {
+    formula <- stats::terms.formula(formula, data = data)
+    frame <- plain_frame(formula, data, extras)
+    if (!is.null(frame)) {
+      return(handler(frame))
+    }
+  }
   # R's own error for log(x) or poly(x) on text names neither the variable nor a value.
   blame_text <- function(error) {
-    for (name in intersect(c(all.vars(formula), all.vars(call)), names(data))) {
+    for (name in intersect(c(all.vars(formula), unlist(lapply(extras, all.vars))), names(data))) {
       check_not_misread(data[[name]], name, row.names(data))
     }
   }
-  widen_columns(withCallingHandlers(eval(call, arguments, baseenv()), error = blame_text))
+  build <- as.call(c(as.list(quote(stats::model.frame(formula, na.action = handler))), extras))
+  build$data <- if (!is.null(data)) quote(data)
+  widen_columns(withCallingHandlers(eval(build), error = blame_text))
 }
 
 missing_value_action <- function(action) {
@@ -103,21 +95,44 @@ missing_value_action <- function(action) {
   action
 }
 
-# na.omit() copies the whole frame even when there is nothing to omit.
 missing_value_handler <- function(action) {
   action <- missing_value_action(action)
-  if (!identical(action, stats::na.omit) && !identical(action, stats::na.exclude)) {
-    return(action)
+  if (identical(action, stats::na.exclude)) {
+    return(function(frame) omit_missing(frame, action, "exclude"))
   }
-  function(frame) if (anyNA(unclass(frame), recursive = TRUE)) action(frame) else frame
+  if (identical(action, stats::na.omit)) omit_missing else action %or% identity
+}
+
+# na.omit() copies the whole frame even when there is nothing to omit.
+omit_missing <- function(frame, action = stats::na.omit, kind = "omit") {
+  if (!anyNA(unclass(frame), recursive = TRUE)) {
+    return(frame)
+  }
+  plain_complete_rows(frame, kind) %or% action(frame)
+}
+
+# As model.frame() does it, but by counting instead of hashing.
+drop_unused_levels <- function(frame, factors) {
+  for (j in factors) {
+    values <- .subset2(frame, j)
+    if (any(tabulate(values, length(attr(values, "levels"))) == 0L)) {
+      frame[[j]] <- values[, drop = TRUE]
+      if (!is.null(attr(values, "contrasts"))) {
+        warning("`", names(frame)[j], "` has empty levels, so lost its contrasts.", call. = FALSE)
+      }
+    }
+  }
+  frame
 }
 
 # Only bare variables: a call such as factor(x) says what the user wants.
 check_text_variables <- function(frame, rows = row.names(frame), total = nrow(frame)) {
   terms <- attr(frame, "terms")
-  used <- if (length(attr(terms, "factors")) > 0L) rowSums(attr(terms, "factors")) > 0L
-  for (j in which(used & vapply(as.list(attr(terms, "variables"))[-1L], is.name, NA))) {
-    check_not_misread(frame[[j]], names(frame)[j], rows, total)
+  factors <- attr(terms, "factors")
+  for (j in which(attr(terms, "dataClasses")[seq_len(dim(factors)[1L] %or% 0L)] != "numeric")) {
+    if (is.name(attr(terms, "variables")[[j + 1L]]) && any(factors[j, ] > 0L)) {
+      check_not_misread(.subset2(frame, j), names(frame)[j], rows, total)
+    }
   }
 }
 
@@ -134,13 +149,11 @@ check_model_width <- function(terms, levels) {
   }
 }
 
+# Text has been made into factors.
 factor_levels <- function(frame, contrasts = NULL) {
   terms <- attr(frame, "terms")
-  if (!any(attr(terms, "dataClasses")[-1L] %in% c("factor", "ordered", "character"))) {
-    return(list())
-  }
-  check_text_variables(frame)
-  levels <- stats::.getXlevels(terms, frame)
+  predictors <- .subset(frame, seq_len(length(attr(terms, "variables")) - 1L)[-1L])
+  levels <- lapply(predictors[vapply(predictors, is.factor, NA)], attr, "levels")
   if (is.null(contrasts) && prod(lengths(levels)) > most_columns) {
     check_model_width(terms, levels)
   }

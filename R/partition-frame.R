@@ -156,15 +156,7 @@ with_levels <- function(frame, model) {
 # The frame's factors have the model's levels.
 frame_design <- function(model, frame) {
   attr(frame, "terms") <- model$terms
-  intercept <- attr(model$terms, "intercept") == 1L
-  x <- if (!is.null(model$plain)) {
-    cpp_bind_plain_columns(.subset(frame, c(1L, model$plain)), intercept)
-  }
-  if (is.null(x)) {
-    x <- without_dust(stats::model.matrix.default(model$terms, frame, model$contrasts), frame)
-  } else {
-    dimnames(x) <- list(as.character(attr(frame, "row.names")), model$names)
-  }
+  x <- frame_model_matrix(frame, model$contrasts)
   offset <- stats::model.offset(frame)
   new_design(x, .subset2(frame, 1L), .subset2(frame, "(weights)"), offset, names(frame)[1L])
 }

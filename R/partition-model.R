@@ -137,9 +137,5 @@ fix_levels <- function(model, counted, contrasts) {
   model$contrasts <- attr(x, "contrasts")
   model$assign <- attr(x, "assign")
   model$names <- colnames(x)
-  labels <- attr(model$terms, "term.labels")
-  at <- match(labels, rownames(attr(model$terms, "factors")))
-  is_sum <- !anyNA(at) && identical(setdiff(colnames(x), "(Intercept)"), labels)
-  model$plain <- if (is_sum) at
   model
 }

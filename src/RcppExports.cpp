@@ -65,14 +65,47 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_bind_plain_columns
-SEXP cpp_bind_plain_columns(const Rcpp::List& columns, bool intercept);
-RcppExport SEXP _trimreg_cpp_bind_plain_columns(SEXP columnsSEXP, SEXP interceptSEXP) {
+// cpp_integer64_columns
+std::vector<int> cpp_integer64_columns(SEXP columns);
+RcppExport SEXP _trimreg_cpp_integer64_columns(SEXP columnsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< bool >::type intercept(interceptSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_bind_plain_columns(columns, intercept));
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_integer64_columns(columns));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_are_plain
+bool cpp_are_plain(SEXP columns);
+RcppExport SEXP _trimreg_cpp_are_plain(SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_are_plain(columns));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_plain_frame
+SEXP cpp_plain_frame(SEXP columns, SEXP names, SEXP terms, SEXP row_names);
+RcppExport SEXP _trimreg_cpp_plain_frame(SEXP columnsSEXP, SEXP namesSEXP, SEXP termsSEXP, SEXP row_namesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type names(namesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type terms(termsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type row_names(row_namesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_plain_frame(columns, names, terms, row_names));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_plain_matrix
+SEXP cpp_plain_matrix(SEXP frame, SEXP codings);
+RcppExport SEXP _trimreg_cpp_plain_matrix(SEXP frameSEXP, SEXP codingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type codings(codingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_plain_matrix(frame, codings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -252,7 +285,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_trimreg_cpp_most_dimensions", (DL_FUNC) &_trimreg_cpp_most_dimensions, 0},
     {"_trimreg_cpp_fit_consensus", (DL_FUNC) &_trimreg_cpp_fit_consensus, 4},
     {"_trimreg_cpp_first_non_finite", (DL_FUNC) &_trimreg_cpp_first_non_finite, 1},
-    {"_trimreg_cpp_bind_plain_columns", (DL_FUNC) &_trimreg_cpp_bind_plain_columns, 2},
+    {"_trimreg_cpp_integer64_columns", (DL_FUNC) &_trimreg_cpp_integer64_columns, 1},
+    {"_trimreg_cpp_are_plain", (DL_FUNC) &_trimreg_cpp_are_plain, 1},
+    {"_trimreg_cpp_plain_frame", (DL_FUNC) &_trimreg_cpp_plain_frame, 4},
+    {"_trimreg_cpp_plain_matrix", (DL_FUNC) &_trimreg_cpp_plain_matrix, 2},
     {"_trimreg_cpp_fit_partitioned", (DL_FUNC) &_trimreg_cpp_fit_partitioned, 4},
     {"_trimreg_cpp_hold_table", (DL_FUNC) &_trimreg_cpp_hold_table, 3},
     {"_trimreg_cpp_release_table", (DL_FUNC) &_trimreg_cpp_release_table, 1},

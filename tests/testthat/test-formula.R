@@ -41,16 +41,52 @@ test_that("subset, offset, contrasts and na.action work as in lm()", {
   expect_error(lts(y ~ x1, data, na.action = na.fail), "missing values")
 })
 
-test_that("the short cut for plain formulas builds what model.frame() would", {
-  data <- data.frame(y = c(1, 4, 2, 8, 5), a = c(3L, 1L, 4L, 1L, 5L), `b c` = 5:1 / 2,
-    row.names = letters[1:5], check.names = FALSE
+test_that("the short cuts build what model.frame() and model.matrix() would", {
+  complete <- transform(mixed_data(),
+    count = rpois(60, 4), text = rep(c("u", "B", "a"), 20), flag = known > 0.4,
+    spare = factor(rep(c("p", "r"), 30), c("o", "p", "q", "r")), day = as.Date("2020-01-01") + 1:60
   )
-  for (formula in c(y ~ a, y ~ ., a ~ `b c` + y, y ~ . - a)) {
-    fit <- lts(formula, data)
-    expect_equal(model.frame(fit), model.frame(formula, data))
-    expect_equal(model.matrix(fit), model.matrix(formula, data))
-    expect_named(coef(fit), names(coef(lm(formula, data))))
+  names(complete)[names(complete) == "x2"] <- "x 2"
+  holed <- complete
+  for (j in seq_along(holed)) holed[j, j] <- NA
+  formulas <- c(
+    y ~ x1, y ~ 1, y ~ ., y ~ . - day, y ~ . - day - group, count ~ `x 2` + y, y ~ 0 + x1 + count,
+    y ~ 0 + group, y ~ text + flag + spare + grade, y ~ group * x1, flag ~ x1, y ~ x1 + day,
+    log(w) ~ I(`x 2`^2L) + factor(count > 3) + I(x1 > 0), y ~ x1 + offset(known), y ~ poly(w, 1)
+  )
+  extras <- list(
+    list(), alist(weights = w), alist(subset = known > 0.2, offset = 2 * known),
+    alist(subset = c(20:60, 20)), alist(na.action = na.exclude, subset = group != "a")
+  )
+  for (data in list(complete, holed, `row.names<-`(holed, paste0("r", 60:1)), holed[60:3, ])) {
+    for (formula in formulas) {
+      for (extra in extras) {
+        call <- as.call(c(quote(lm), list(formula = formula, data = quote(data)), extra))
+        reference <- tryCatch(eval(`$<-`(call, "x", TRUE)), error = function(error) NULL)
+        if (is.null(reference)) next
+        model <- build_model(call, formula, data, NULL, environment())
+        expect_true(identical(model$frame, reference$model), info = deparse1(call))
+        expect_true(identical(model$x, reference$x), info = deparse1(call))
+        expect_identical(c(model$levels, list(end = 0)), c(reference$xlevels, list(end = 0)))
+      }
+    }
   }
+})
+
+test_that("a formula's calls are evaluated once, and the contrasts option is heeded", {
+  data <- mixed_data()
+  calls <- 0
+  counted <- function(x) {
+    calls <<- calls + 1
+    cbind(x)
+  }
+  lts(y ~ counted(x1), data)
+  expect_identical(calls, 1)
+  expect_length(capture_warnings(lts(y ~ log(known - 0.1) + cbind(x1), data)), 1)
+  old <- options(contrasts = c("contr.sum", "contr.helmert"))
+  on.exit(options(old))
+  fit <- lts(y ~ group + grade, data, alpha = 1, reweight = "none")
+  expect_equal(coef(fit), coef(lm(y ~ group + grade, data)))
 })
 
 test_that("a precision weight scales its row, and a zero drops it", {

@@ -59,7 +59,10 @@ warn_if_unproved <- function(core, request) {
   }
   cause <- switch(core$ending,
     stopped = paste("`time_limit` ended the proof after", request$control$time_limit, "seconds."),
-    blurred = "The proof is incomplete: a better fit may need more digits than a double holds."
+    blurred = paste(
+      "The proof is incomplete: a better fit may need more digits than a double holds, as one",
+      "through fill values does. Set such values to NA."
+    )
   )
   warning(
     cause, " The best fit found has the objective ", format(core$objective),

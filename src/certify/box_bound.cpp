@@ -24,10 +24,9 @@ BoxRows::BoxRows(const Frame& frame, FrameBox& box, const Cell& cell)
     farthest = std::max(farthest, std::fabs(box.middle[j]));
   }
   PerAxis<const double*> columns;
-  PerAxis<double> halves;
   for (std::size_t j = 0, k = 0; j <= order_; ++j) {
     columns[j] = table.column(j);
-    halves[j] = box.halves[j] + kRounding * (j < order_ ? farthest : box.middle[j]);
+    halves_[j] = box.halves[j] + kRounding * (j < order_ ? farthest : box.middle[j]);
     lowest_[j] = 0;
     if (j != box.fixed) {
       free_halves_[k++] = box.halves[j];
@@ -44,10 +43,10 @@ BoxRows::BoxRows(const Frame& frame, FrameBox& box, const Cell& cell)
     }
     rows_.blur = columns[order_ + 1] = table.column(order_ + 1);
     middle[order_ + 1] = 0;
-    halves[order_ + 1] = rows_.blur_unit;
+    halves_[order_ + 1] = rows_.blur_unit;
   }
   kernels_.intervals({columns.data(), table.predictors + 1}, table.rows, middle.data(),
-                     halves.data(), frame.slop() * box.highest_s() + 1e-60, centre, reach);
+                     halves_.data(), slop(), centre, reach);
 }
 
 bool BoxRows::is_too_coarse() const {
@@ -219,6 +218,21 @@ double BoxRows::interval_bound(double cutoff) {
   return from_frame(sum + (cell_.needed - near.weight) * goal.loss(band.low));
 }
 
+bool BoxRows::may_cover_one(TableView rows) const {
+  for (std::size_t i = 0; i < rows.rows; ++i) {
+    double centre = 0;
+    double reach = slop();
+    for (std::size_t j = 0; j <= order_; ++j) {
+      centre += rows.column(j)[i] * box_.middle[j];
+      reach += std::fabs(rows.column(j)[i]) * halves_[j];
+    }
+    if (std::fabs(centre) - reach <= box_.band.high) {
+      return true;
+    }
+  }
+  return false;
+}
+
 double BoxRows::bound(double cutoff) {
   const Goal& goal = frame_.goal();
   Threshold& band = box_.band;
@@ -234,7 +248,10 @@ double BoxRows::bound(double cutoff) {
     band.high =
         find_level(rows_, kFarEnd, band, guess, cell_.needed - goal.weight_slack()).band.high;
   }
-  return std::min(bound, cutoff);
+  const auto reached = [this](const Table& rows) { return may_cover_one(rows.view()); };
+  return bound < cutoff && std::all_of(frame_.required().begin(), frame_.required().end(), reached)
+             ? bound
+             : cutoff;
 }
 
 bool BoxRows::middle_beats(double cost) const {

@@ -66,12 +66,14 @@ class BoxRows {
 
   [[nodiscard]] Level find_level(Intervals rows, double end, Threshold band, double guess,
                                  double needed) const;
+  [[nodiscard]] double slop() const { return frame_.slop() * box_.highest_s() + 1e-60; }
   [[nodiscard]] double spread() const;
   [[nodiscard]] Quadratic inside_cost() const;
   [[nodiscard]] double from_frame(double value) const;
   double parabola_bound(double cutoff);
   [[nodiscard]] double weight_of_best_windows(double largest) const;
   double interval_bound(double cutoff);
+  [[nodiscard]] bool may_cover_one(TableView rows) const;
   void add_terms(bool predictors, Terms terms, Threshold band, Quadratic& sum) const;
   [[nodiscard]] bool is_open(std::size_t row) const;
 
@@ -83,6 +85,7 @@ class BoxRows {
   std::size_t order_;
   Buffer scratch_;
   Intervals rows_;
+  PerAxis<double> halves_;  // widened for rounding
   PerAxis<double> free_halves_;
   PerAxis<double> lowest_;
   double inside_at_middle_ = 0;

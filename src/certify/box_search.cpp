@@ -162,7 +162,7 @@ class BoxSubproblem : public Subproblem {
                             std::log2(static_cast<double>(goal.table().rows)) / 2;
     const double earned = (static_cast<double>(stalled_) - patience) / 2;
     return earned > 0 && open <= kMostOpenRows &&
-           row_search_bits(goal, open, 0.5) <= std::min(earned, kMostBits);
+           row_search_fits(goal, open, 0.5, std::min(earned, kMostBits));
   }
 
   void search_rows(double bound, Stack& stack) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "certify/coarse_rows.h"
+#include "certify/proof_rows.h"
 #include "trimmed/distinct_rows.h"
 #include "trimmed/subset_fit.h"
 
@@ -53,33 +54,11 @@ std::vector<std::size_t> sparsest_first(TableView table) {
   return order;
 }
 
-double row_size(TableView table, std::size_t row) {
-  double size = 0;
-  for (std::size_t j = 0; j <= table.predictors; ++j) {
-    size = std::max(size, std::fabs(table.column(j)[row]));
-  }
-  return size;
-}
-
-void tame(Table& table, const Chunk& chunk, Engine& engine) {
-  const TableView view = table.view();
-  bool wild = false;
-  for (std::size_t j = 0; j <= view.predictors; ++j) {
-    const Values column{view.column(j) + chunk.begin, chunk.rows, true};
-    wild = wild || engine.kernels().count_at_most(column, kWildest) < chunk.rows;
-  }
-  for (std::size_t i = chunk.begin; wild && i < chunk.end(); ++i) {
-    const double factor = std::min(1.0, kWildest / row_size(view, i));
-    for (std::size_t j = 0; j <= view.predictors; ++j) {
-      table.column(j)[i] *= factor;
-    }
-  }
-}
-
 // F with F F' the inverse mean cross-product of the rows near the fit, from a sample of them.
 Matrix whitening(TableView table, const Vector& coef, double limit, Engine& engine) {
   const Buffer residuals = residuals_of(table, coef, engine);
   RowMask near = rows_within(residuals.data(), table.rows, limit);
+  table.weights = nullptr;
   const SubsetFit fit = fit_subset(table, near, coef, engine);
   Matrix basis = fit.inverse_factor;
   const double root = std::sqrt(static_cast<double>(std::count(near.begin(), near.end(), 1)));
@@ -88,12 +67,6 @@ Matrix whitening(TableView table, const Vector& coef, double limit, Engine& engi
 }
 
 }  // namespace
-
-Table Cell::blank(std::size_t rows, std::size_t predictors, bool weighted) {
-  Table table(rows, predictors, weighted);
-  std::fill(table.response() + rows, table.response() + padded(rows), 0);
-  return table;
-}
 
 Frame::Frame(const Goal& goal, const Incumbent& centre)
     : goal_(goal),
@@ -106,37 +79,17 @@ Frame::Frame(const Goal& goal, const Incumbent& centre)
   const TableView source = goal.table();
   const std::size_t n = source.rows;
   const std::size_t p = source.predictors;
-  Table tamed(n, p);
-  for_each_chunk(n, 16 * p, engine, [&](const Chunk& chunk) {
-    for (std::size_t j = 0; j <= p; ++j) {
-      std::copy_n(source.column(j < p ? order_[j] : p) + chunk.begin, chunk.rows,
-                  tamed.column(j) + chunk.begin);
-    }
-    tame(tamed, chunk, engine);
-  });
-  const Vector coef = in_order(centre.coef);
-  basis_ = whitening(tamed.view(), coef, 2.5 * unit_, engine);
-
-  Cell cell{Cell::blank(n, p, source.weights != nullptr),
+  Table rows = tamed(source);
+  basis_ = whitening(rows.view(), in_order(centre.coef), 2.5 * unit_, engine);
+  Cell cell{whitened(std::move(rows)),
             goal.trimming().covered,
             goal.total_weight(),
             {},
             Quadratic(p),
             Quadratic(p)};
-  if (source.weights != nullptr) {
-    std::copy_n(source.weights, n, cell.rows.weights());
+  for (const Table& required : goal.required()) {
+    required_.push_back(whitened(tamed(required.view())));
   }
-  for_each_chunk(n, 8 * p * p, engine, [&](const Chunk& chunk) {
-    const TableView rows = chunk.of(tamed.view());
-    for (std::size_t j = 0; j < p; ++j) {
-      engine.kernels().subtract_fit(rows, nullptr, basis_.column(j), j + 1,
-                                    cell.rows.column(j) + chunk.begin);
-    }
-    const Buffer residuals = residuals_of(rows, coef, engine);
-    std::transform(residuals.data(), residuals.data() + chunk.rows,
-                   cell.rows.response() + chunk.begin, [this](double r) { return r / unit_; });
-    tame(cell.rows, chunk, engine);
-  });
   for (std::size_t i = 1; i < std::min(n, Chunk::kRows) && goal.criterion() == Criterion::kLms;
        ++i) {
     has_groups_ = has_groups_ || equal_predictors(source, i - 1, i);
@@ -147,6 +100,39 @@ Frame::Frame(const Goal& goal, const Incumbent& centre)
         Cell{std::move(coarse->means), cell.needed, cell.weight, {}, cell.inside, cell.spread});
   }
   all_rows_ = std::make_shared<const Cell>(std::move(cell));
+}
+
+Table Frame::tamed(TableView source) const {
+  const std::size_t p = source.predictors;
+  Table rows(source.rows, p, source.weights != nullptr);
+  goal_.engine().for_each(p + 1, 8 * static_cast<double>(source.rows), [&](std::size_t j) {
+    std::copy_n(source.column(j < p ? order_[j] : p), source.rows, rows.column(j));
+  });
+  if (source.weights != nullptr) {
+    std::copy_n(source.weights, source.rows, rows.weights());
+  }
+  shrink_rows(rows, kWildest, goal_.engine());
+  return rows;
+}
+
+// In place, from the last column back, as each needs only those before it.
+Table Frame::whitened(Table rows) const {
+  Engine& engine = goal_.engine();
+  const TableView table = rows.view();
+  const std::size_t p = table.predictors;
+  const Vector coef = in_order(centre_.coef);
+  for_each_chunk(table.rows, 8 * p * p, engine, [&](const Chunk& chunk) {
+    const Buffer residuals = residuals_of(chunk.of(table), coef, engine);
+    std::transform(residuals.data(), residuals.data() + chunk.rows, rows.response() + chunk.begin,
+                   [this](double r) { return r / unit_; });
+    for (std::size_t j = p; j-- > 0;) {
+      engine.kernels().subtract_fit(chunk.of(table), nullptr, basis_.column(j), j + 1,
+                                    rows.column(j) + chunk.begin);
+    }
+  });
+  std::fill(rows.response() + table.rows, rows.response() + padded(table.rows), 0);
+  shrink_rows(rows, kWildest, engine);
+  return rows;
 }
 
 Vector Frame::in_order(const Vector& coef) const {

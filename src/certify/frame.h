@@ -16,9 +16,6 @@ struct Cell {
   Vector anchor;     // the point that `inside` is expanded about; empty if there are no such rows
   Quadratic inside;  // the cost of the inside rows
   Quadratic spread;  // the cross-products of their predictors, where rank can be in doubt
-
-  // Rows whose columns are zero on the spare rows, as the box kernels need.
-  static Table blank(std::size_t rows, std::size_t predictors, bool weighted);
 };
 
 // Coordinates centred on a good fit and whitened by the rows near it. A point (u, s) stands for the
@@ -33,6 +30,8 @@ class Frame {
   // Null if there are none; see CoarseRows.
   [[nodiscard]] const std::shared_ptr<const Cell>& coarse_rows() const { return coarse_rows_; }
   [[nodiscard]] const Vector& radii() const { return radii_; }
+  // See Goal::required().
+  [[nodiscard]] const std::vector<Table>& required() const { return required_; }
   // A cost of 1 in the frame, in the goal's units.
   [[nodiscard]] double cost_unit() const { return goal_.loss(unit_); }
   // The rounding error of the rows' last column.
@@ -47,6 +46,10 @@ class Frame {
   [[nodiscard]] bool suits(const Incumbent& fit) const;
 
  private:
+  // A copy with the predictors in order, and no row too wild.
+  [[nodiscard]] Table tamed(TableView source) const;
+  // Such rows in the frame, and zero on the spare rows, as the box kernels need.
+  [[nodiscard]] Table whitened(Table rows) const;
   [[nodiscard]] Vector in_order(const Vector& coef) const;
 
   const Goal& goal_;
@@ -60,6 +63,7 @@ class Frame {
   std::shared_ptr<const Cell> all_rows_;
   std::shared_ptr<const Cell> coarse_rows_;
   Vector radii_;
+  std::vector<Table> required_;
 };
 
 }  // namespace trimreg

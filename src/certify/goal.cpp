@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "certify/far_rows.h"
 #include "certify/proof_rows.h"
 #include "kernels/selection.h"
 #include "linalg/decompositions.h"
@@ -12,21 +13,63 @@ namespace trimreg {
 namespace {
 
 constexpr double kProvedGap = 1e-9;
-constexpr double kRoundingUnits = 32 * std::numeric_limits<double>::epsilon();
+constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+constexpr double kRoundingUnits = 32 * kEpsilon;
 
 }  // namespace
 
 Goal::Goal(const Problem& problem, Trimming trimming, Tolerance tolerance, Engine& engine)
-    : problem_(problem),
-      trimming_(trimming),
-      tolerance_(tolerance),
-      engine_(engine),
-      table_(proof_rows(problem, trimming.criterion, engine)),
-      unshrunk_(problem.remote_rows().empty() ? Table() : problem.with_remote_rows(false)),
-      total_weight_(trimreg::total_weight(table())) {
-  if (criterion() != Criterion::kLms && !has_whole_weights(table(), trimming.covered)) {
+    : trimming_(trimming), tolerance_(tolerance), engine_(engine), near_(problem.table()) {
+  if (problem.remote_rows().empty()) {
+    take_rows(near_);
+  } else {
+    unshrunk_ = problem.with_remote_rows(false);
+    take_rows(problem.with_remote_rows().view());
+  }
+}
+
+Goal::Goal(const Goal& whole, const Case& part)
+    : trimming_(whole.trimming_),
+      tolerance_(whole.tolerance_),
+      engine_(whole.engine_),
+      near_(part.rows()) {
+  constexpr double kRemote = 1e100;
+  constexpr double kLargestShrunk = 0x1p900;
+  for (const RowList& rows : part.required()) {
+    required_.push_back(proof_rows(Table(near_, rows).view(), Criterion::kLts, engine_));
+  }
+  const RowList remote = rows_beyond(near_, kRemote, engine_);
+  if (remote.empty()) {
+    take_rows(near_);
+    return;
+  }
+  const RowList all = sample_rows(near_.rows, near_.rows, Random());
+  unshrunk_ = Table(near_, all);
+  near_copy_ = Table(near_, all);
+  shrink_rows(near_copy_, kLargestShrunk, engine_);
+  near_ = near_copy_.view();
+  take_rows(near_);
+  for (const std::size_t row : remote) {
+    near_copy_.exclude_row(row);
+  }
+}
+
+void Goal::take_rows(TableView shrunk) {
+  constexpr double kWild = 1e9;
+  table_ = proof_rows(shrunk, criterion(), engine_);
+  wild_ = rows_beyond(table(), kWild, engine_);
+  total_weight_ = trimreg::total_weight(table());
+  if (criterion() != Criterion::kLms && !has_whole_weights(table(), trimming_.covered)) {
     least_share_ = weight_slack();
   }
+}
+
+bool Goal::may_cover_required(const Incumbent& fit) const {
+  const double limit = Trimming{criterion(), 1}.typical_residual(fit.cost);
+  return std::all_of(required_.begin(), required_.end(), [&](const Table& rows) {
+    const Buffer residuals = residuals_of(rows.view(), fit.coef, engine_);
+    return engine_.kernels().count_at_most({residuals.data(), rows.view().rows, true}, limit) > 0;
+  });
 }
 
 double Goal::largest_size(double cost) const {
@@ -76,6 +119,39 @@ double Goal::rounding_of(const Incumbent& fit) const {
   return kRoundingUnits * std::max(typical, kLeastMagnitude);
 }
 
+double Goal::rounding_with_far_rows(const Incumbent& fit) const {
+  constexpr double kMostShare = 1e-6;  // more is no longer rounding, but a fit that is not known
+  const Buffer residuals = residuals_of(table(), fit.coef, engine_);
+  const double size = typical_size(fit.cost);
+  double sum = 0;
+  for (std::size_t i = 0; i < table().rows; ++i) {
+    sum += std::fabs(residuals[i]) <= 4 * size ? weight(i) * magnitude(i, fit.coef) : 0;
+  }
+  const double mean = kEpsilon / 4 * sum / trimming_.covered;
+  return std::max(fit.rounding, std::fmin(mean, kMostShare * size));
+}
+
+bool Goal::covers_by_rounding(const Incumbent& fit) const {
+  const double size = typical_size(fit.cost);
+  return std::any_of(wild_.begin(), wild_.end(), [&](std::size_t row) {
+    const double blur = kEpsilon * magnitude(row, fit.coef);
+    if (!(blur > most_blur(fit) && blur < kInfinity)) {
+      return false;
+    }
+    double residual = table().column(fit.coef.size())[row];
+    for (std::size_t j = 0; j < fit.coef.size(); ++j) {
+      residual -= table().column(j)[row] * fit.coef[j];
+    }
+    return std::fabs(residual) <= size + 4 * blur;
+  });
+}
+
+Incumbent Goal::judged(const Vector& coef) const {
+  Incumbent fit{coef, trimmed_cost(table(), trimming_, coef, engine_)};
+  fit.rounding = rounding_of(fit);
+  return fit;
+}
+
 bool Goal::offer(const Vector& coef, Incumbent& best) const {
   const double covered = tolerance_.covered > 0 ? tolerance_.covered : trimming_.covered;
   const auto cost_on = [&](TableView rows) {
@@ -83,7 +159,7 @@ bool Goal::offer(const Vector& coef, Incumbent& best) const {
            (criterion() == Criterion::kLms ? 1 : trimming_.covered / covered);
   };
   double cost = cost_on(table());
-  if (cost < best.cost && !problem_.remote_rows().empty()) {
+  if (cost < best.cost && unshrunk_.view().rows > 0) {
     const double seeming = std::exchange(cost, cost_on(true_table()));
     if (seeming < cost * (1 - kProvedGap / 10)) {
       give_up_on(seeming);
@@ -100,13 +176,17 @@ bool Goal::offer(const Vector& coef, Incumbent& best) const {
   if (size + doubt > typical_size(best.cost)) {
     return false;
   }
+  if (covers_by_rounding(rival)) {
+    give_up_on(cost);
+    return false;
+  }
   best = std::move(rival);
   return true;
 }
 
 void Goal::offer_and_concentrate(const Vector& coef, Incumbent& best) const {
   if (offer(coef, best)) {
-    offer(concentrate(problem_.table(), trimming_, coef, engine_).coef, best);
+    offer(concentrate(near_, trimming_, coef, engine_).coef, best);
   }
 }
 

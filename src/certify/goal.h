@@ -9,6 +9,8 @@
 
 namespace trimreg {
 
+class Case;
+
 // How near the optimum a fit must be proved to be. Zeros ask for the optimum itself.
 struct Tolerance {
   double residual = 0;  // the cost may be 1 + this times the least
@@ -25,15 +27,21 @@ struct Incumbent {
 class Goal {
  public:
   Goal(const Problem& problem, Trimming trimming, Tolerance tolerance, Engine& engine);
+  // The same goal within one case, in its coordinates.
+  Goal(const Goal& whole, const Case& part);
 
   // See proof_rows().
   [[nodiscard]] TableView table() const { return table_.view(); }
   // The rows on which fits are judged. In table(), remote rows are shrunk, which is safe for bounds
   // but would let a fit seem to cover them.
   [[nodiscard]] TableView true_table() const {
-    return problem_.remote_rows().empty() ? table() : unshrunk_.view();
+    return unshrunk_.view().rows == 0 ? table() : unshrunk_.view();
   }
-  [[nodiscard]] const Problem& problem() const { return problem_; }
+  // The rows for C-steps: no fit covers the remote ones.
+  [[nodiscard]] TableView near_table() const { return near_; }
+  // Only the fits that cover some row of each of these need to be searched.
+  [[nodiscard]] const std::vector<Table>& required() const { return required_; }
+  [[nodiscard]] bool may_cover_required(const Incumbent& fit) const;
   [[nodiscard]] Tolerance tolerance() const { return tolerance_; }
   [[nodiscard]] Trimming trimming() const { return trimming_; }
   [[nodiscard]] Criterion criterion() const { return trimming_.criterion; }
@@ -55,6 +63,16 @@ class Goal {
   // Whether a lower bound meets a trimmed cost, to a relative 1e-9 or to rounding.
   [[nodiscard]] bool meets(double bound, double cost, double rounding) const;
 
+  // The fit with its cost and rounding.
+  [[nodiscard]] Incumbent judged(const Vector& coef) const;
+  // The rounding of a fit's residuals, with far rows that it covers taken into account.
+  [[nodiscard]] double rounding_with_far_rows(const Incumbent& fit) const;
+
+  // A row whose residual has more rounding than this cannot be said to be covered.
+  [[nodiscard]] double most_blur(const Incumbent& fit) const {
+    return 1e-3 * typical_size(fit.cost) + 64 * fit.rounding;
+  }
+
   // Takes the fit if it is better, and says so.
   bool offer(const Vector& coef, Incumbent& best) const;
   // The same, and then the end of its C-steps.
@@ -72,17 +90,23 @@ class Goal {
   [[nodiscard]] bool blurs(std::size_t row, const Vector& coef, const Incumbent& best) const;
 
  private:
+  void take_rows(TableView shrunk);
   // The sum of the absolute terms in a row's residual, which sets its rounding error.
   [[nodiscard]] double magnitude(std::size_t row, const Vector& coef) const;
   [[nodiscard]] double lowered(double cost, double share, double rounding) const;
+  // Whether the fit may owe its cost to a wild row whose residual cancelled.
+  [[nodiscard]] bool covers_by_rounding(const Incumbent& fit) const;
   [[nodiscard]] double rounding_of(const Incumbent& fit) const;
 
-  const Problem& problem_;
   Trimming trimming_;
   Tolerance tolerance_;
   Engine& engine_;
   Table table_;
-  Table unshrunk_;
+  Table unshrunk_;  // empty if no row was shrunk
+  Table near_copy_;
+  TableView near_;
+  std::vector<Table> required_;
+  RowList wild_;  // rows whose residuals can cancel, even with ordinary coefficients
   double total_weight_ = 0;
   double least_share_ = 1;  // of a row's weight, that the last covered row can have
   mutable std::atomic<double> abandoned_{kInfinity};

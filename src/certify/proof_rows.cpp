@@ -1,9 +1,11 @@
 #include "certify/proof_rows.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "trimmed/distinct_rows.h"
+#include "trimmed/span.h"
 
 namespace trimreg {
 namespace {
@@ -49,9 +51,32 @@ Table sorted_copy(TableView table, Engine& engine) {
 
 }  // namespace
 
-Table proof_rows(const Problem& problem, Criterion criterion, Engine& engine) {
-  const Table restored = problem.remote_rows().empty() ? Table() : problem.with_remote_rows();
-  const TableView whole = problem.remote_rows().empty() ? problem.table() : restored.view();
+RowList rows_beyond(TableView table, double largest, Engine& engine) {
+  bool any = false;
+  for (std::size_t j = 0; !any && j <= table.predictors; ++j) {
+    engine.checkpoint();
+    any = engine.kernels().count_at_most({table.column(j), table.rows, true}, largest) < table.rows;
+  }
+  RowList rows;
+  for (std::size_t i = 0; any && i < table.rows; ++i) {
+    if (row_size(table, i, table.predictors + 1) > largest) {
+      rows.push_back(i);
+    }
+  }
+  return rows;
+}
+
+void shrink_rows(Table& table, double largest, Engine& engine) {
+  const std::size_t columns = table.view().predictors + 1;
+  for (const std::size_t i : rows_beyond(table.view(), largest, engine)) {
+    const int excess = std::ilogb(row_size(table.view(), i, columns) / largest) + 1;
+    for (std::size_t j = 0; j < columns; ++j) {
+      table.column(j)[i] = std::ldexp(table.column(j)[i], -excess);
+    }
+  }
+}
+
+Table proof_rows(TableView whole, Criterion criterion, Engine& engine) {
   Distinct distinct = distinct_rows(whole, engine);
   shuffle(distinct);
   Table table = copy_distinct(whole, distinct, engine);

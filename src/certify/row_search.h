@@ -4,6 +4,7 @@
 // Searches among rows. They are an algorithm of their own on small data, and they end the boxes
 // that splitting does not.
 
+#include "certify/proof_rows.h"
 #include "certify/subproblem.h"
 
 namespace trimreg {
@@ -22,15 +23,8 @@ inline void push_row_search(const Goal& goal, const RowSides& sides, double boun
   (goal.criterion() == Criterion::kLts ? push_subsets : push_vertices)(goal, sides, bound, stack);
 }
 
-// About how many fits such a search could try, in bits. `share` of the open weight is covered.
-double row_search_bits(const Goal& goal, std::size_t open, double share);
-
-// Copies a row's predictors and response.
-inline void read_row(TableView table, std::size_t row, double* out) {
-  for (std::size_t j = 0; j <= table.predictors; ++j) {
-    out[j] = table.column(j)[row];
-  }
-}
+// Whether such a search could try at most about 2^bits fits. `share` of the open weight is covered.
+bool row_search_fits(const Goal& goal, std::size_t open, double share, double bits);
 
 }  // namespace trimreg
 

@@ -192,18 +192,13 @@ void push_subsets(const Goal& goal, const RowSides& sides, double bound, Stack& 
   push_with_partial(std::move(start), sides, std::nullopt, bound, stack);
 }
 
-double row_search_bits(const Goal& goal, std::size_t open, double share) {
-  const auto p = static_cast<double>(goal.table().predictors);
-  auto from = static_cast<double>(open);
-  double taken = goal.criterion() == Criterion::kLts ? std::round(from * share) : p;
-  if (goal.criterion() == Criterion::kLms) {
-    taken += 1;
-  }
-  double bits = 0;
-  for (taken = std::min(taken, from - taken); taken > 0 && bits < 1000; --taken, --from) {
-    bits += std::log2(from / taken);
-  }
-  return bits;
+bool row_search_fits(const Goal& goal, std::size_t open, double share, double bits) {
+  const std::size_t taken =
+      goal.criterion() == Criterion::kLts
+          ? static_cast<std::size_t>(std::round(static_cast<double>(open) * share))
+          : goal.table().predictors + (goal.criterion() == Criterion::kLms ? 1 : 0);
+  const double most = std::exp2(bits);
+  return std::max(choices(open, taken, most), 1.0) <= most;
 }
 
 }  // namespace trimreg

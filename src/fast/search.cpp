@@ -33,16 +33,6 @@ constexpr double kFirstSlack = 0.08;
 constexpr std::size_t kFinalists = 4;
 constexpr int kPlannedSteps = 8;  // for the starts that are not random
 
-// How many different elemental fits there are.
-double subset_count(TableView table) {
-  double count = 1;
-  for (std::size_t k = 0; k < table.predictors; ++k) {
-    count *=
-        (static_cast<double>(table.rows) - static_cast<double>(k)) / static_cast<double>(k + 1);
-  }
-  return count;
-}
-
 class Search {
  public:
   Search(TableView table, Trimming trimming, const SearchOptions& options, Engine& engine)
@@ -167,7 +157,8 @@ class Search {
           options_.random.stream(kFirstSamples).stream(begin), Sample::Rank::kFull, engine_);
       pools[group] = Pool::elemental(sample.table(), begin, end - begin,
                                      options_.random.stream(kStarts), engine_);
-      if (subset_count(sample.table()) < static_cast<double>(count)) {
+      const auto starts = static_cast<double>(count);
+      if (choices(sample.table().rows, table_.predictors, starts) < starts) {
         pools[group].drop_repeats();
       }
       // Least-squares steps leave a bad start fastest, whatever the criterion.

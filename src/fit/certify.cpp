@@ -48,11 +48,12 @@ SlabOptions slab_options(const Problem& problem, const CertifyOptions& options) 
           options.random};
 }
 
-Certificate certify_by_sweep(const Goal& goal, const SweepPlan& plan, const Vector& first) {
+Certificate certify_by_sweep(const Problem& problem, const Goal& goal, const SweepPlan& plan,
+                             const Vector& first) {
   Proof<Incumbent> proof{first_incumbent(goal, first), 0, true};
   if (const double cutoff = goal.cutoff(proof.best); cutoff > 0) {
     const SweepResult result =
-        sweep(goal.problem(), goal.trimming(), plan, proof.best.coef, cutoff, goal.engine());
+        sweep(problem, goal.trimming(), plan, proof.best.coef, cutoff, goal.engine());
     for (const Vector& coef : result.fits) {
       goal.offer_and_concentrate(coef, proof.best);
     }
@@ -92,15 +93,16 @@ Certificate certify_by_either(const Problem& problem, Trimming trimming, const V
   }
   // Where few rows are covered, boxes have many rival lines to rule out.
   if (plan->seconds < kBriefSeconds && 8 * trimming.covered <= total_weight(problem.table())) {
-    return certify_by_sweep(Goal(problem, trimming, options.tolerance, engine), *plan, first);
+    return certify_by_sweep(problem, Goal(problem, trimming, options.tolerance, engine), *plan,
+                            first);
   }
   options.most_work = plan->seconds * kWorkPerSecond;
   Certificate branched = prove(problem, trimming, first, options, engine);
-  if (branched.ending == Ending::kProved || engine.out_of_time()) {
+  if (branched.ending != Ending::kStopped || engine.out_of_time()) {
     return branched;
   }
-  Certificate swept = certify_by_sweep(Goal(problem, trimming, options.tolerance, engine), *plan,
-                                       branched.best.coef);
+  Certificate swept = certify_by_sweep(problem, Goal(problem, trimming, options.tolerance, engine),
+                                       *plan, branched.best.coef);
   swept.lower_bound = std::max(swept.lower_bound, branched.lower_bound);
   return swept;
 }
@@ -139,7 +141,7 @@ void check_feasible(const Problem& problem, Trimming trimming, const CertifyOpti
 Certificate certify(const Problem& problem, Trimming trimming, const Vector& first,
                     const CertifyOptions& options, Engine& engine) {
   if (options.algorithm == Algorithm::kSweep) {
-    return certify_by_sweep(Goal(problem, trimming, {}, engine),
+    return certify_by_sweep(problem, Goal(problem, trimming, {}, engine),
                             plan_sweep(problem, trimming).value_or(SweepPlan()), first);
   }
   if (options.algorithm == Algorithm::kSlabs) {

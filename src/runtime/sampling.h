@@ -11,6 +11,18 @@ namespace trimreg {
 
 using RowList = std::vector<std::size_t>;
 
+// The number of ways to choose `count` out of `total`, or some number above `enough`.
+inline double choices(std::size_t total, std::size_t count, double enough) {
+  if (count > total) {
+    return 0;
+  }
+  double ways = 1;
+  for (std::size_t k = 0; k < std::min(count, total - count) && ways <= enough; ++k) {
+    ways *= static_cast<double>(total - k) / static_cast<double>(k + 1);
+  }
+  return ways;
+}
+
 // `count` distinct rows out of `total`, in order: one from each of `count` equal stretches, so
 // that sorted data is sampled evenly. All rows where there are no more than `count`.
 inline RowList sample_rows(std::size_t total, std::size_t count, Random random) {

@@ -265,11 +265,7 @@ std::size_t fixed_row_count(std::size_t predictors) {
 }
 
 double fixed_row_choices(std::size_t rows, std::size_t predictors) {
-  double choices = 1;
-  for (std::size_t k = 0; k < fixed_row_count(predictors); ++k) {
-    choices *= static_cast<double>(rows - k) / static_cast<double>(k + 1);
-  }
-  return choices;
+  return choices(rows, fixed_row_count(predictors), kInfinity);
 }
 
 bool sweep_restricted_planes(SweepJob& job) {

@@ -9,18 +9,10 @@
 namespace trimreg {
 namespace {
 
-double row_size(TableView table, std::size_t row) {
-  double size = 1;
-  for (std::size_t j = 0; j < table.predictors; ++j) {
-    size = std::max(size, std::fabs(table.column(j)[row]));
-  }
-  return size;
-}
-
 Span factorise(TableView table, RowList rows, const SpanOptions& options, Engine& engine) {
   Matrix shrunk(rows.size(), table.predictors);
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const double shrink = 1 / row_size(table, rows[i]);
+    const double shrink = 1 / row_size(table, rows[i], table.predictors);
     for (std::size_t j = 0; j < table.predictors; ++j) {
       shrunk(i, j) = shrink * table.column(j)[rows[i]];
     }
@@ -37,6 +29,14 @@ Span factorise(TableView table, RowList rows, const SpanOptions& options, Engine
 
 }  // namespace
 
+double row_size(TableView table, std::size_t row, std::size_t columns) {
+  double size = 1;
+  for (std::size_t j = 0; j < columns; ++j) {
+    size = std::max(size, std::fabs(table.column(j)[row]));
+  }
+  return size;
+}
+
 std::vector<MovedRow> rows_moved_by(TableView table, const Vector& direction, Engine& engine) {
   constexpr double kRounding = 1e-9;
   double length = 0;
@@ -52,7 +52,8 @@ std::vector<MovedRow> rows_moved_by(TableView table, const Vector& direction, En
                                   fall.data());
     for (std::size_t i = 0; i < chunk.rows; ++i) {
       const double size = std::fabs(fall[i]) / length;
-      const double strength = size > kRounding ? size / row_size(table, begin + i) : 0;
+      const double strength =
+          size > kRounding ? size / row_size(table, begin + i, table.predictors) : 0;
       if (strength > kRounding) {
         moved.push_back({begin + i, -fall[i], strength});
       }

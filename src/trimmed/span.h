@@ -10,6 +10,9 @@ namespace trimreg {
 // Rank is judged with far rows shrunk to unit size. That leaves the true rank alone, and stops one
 // wild row from making two columns look alike.
 
+// The largest magnitude in a row's first columns, and at least 1.
+double row_size(TableView table, std::size_t row, std::size_t columns);
+
 struct SpanOptions {
   double tolerance = 1e-7;  // of a column's length, as in lm
   Vector rounding;          // each column's rounding error in a row; empty for none

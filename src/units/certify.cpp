@@ -3,6 +3,7 @@
 #include "certify/box_search.cpp"
 #include "certify/box_sides.cpp"
 #include "certify/coarse_rows.cpp"
+#include "certify/far_rows.cpp"
 #include "certify/frame.cpp"
 #include "certify/goal.cpp"
 #include "certify/proof_rows.cpp"

@@ -92,3 +92,21 @@ faults_on_problem <- function(seed, criterion, weigh = function(n) NULL,
 }
 
 trials <- function(count) seq_len(if (Sys.getenv("NOT_CRAN") == "true") count else count / 20)
+
+# A small problem in which some rows hold `far` in their predictors. The same seed gives the same
+# problem at any distance, and its optimum moves by about 1 / far.
+far_problem <- function(seed, kind, far, n = 11, slope = seed %% 3) {
+  set.seed(seed)
+  x <- cbind(1, matrix(rnorm(2 * n), n))
+  y <- slope * rowSums(x) + rnorm(n)
+  rows <- seq_len(0.3 * n)
+  switch(kind,
+    code = x[rows, 2] <- far,
+    varied = x[rows, 2] <- far * rnorm(length(rows)),
+    `two codes` = x[cbind(c(rows, 1), c(rows %% 2 + 2, 2))] <- far,
+    oblique = x[rows, 2:3] <- far,
+    scattered = x[rows, 2:3] <- far * rnorm(2 * length(rows)),
+    record = x[rows, 2:3] <- y[rows] <- far
+  )
+  list(x = x, y = y)
+}

@@ -10,7 +10,6 @@
 namespace trimreg {
 namespace {
 
-constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 // Sizes are in the table's spreads, and these are their powers of 2.
 constexpr int kAlwaysOrdinary = 4;
 constexpr int kAlwaysFar = 30;

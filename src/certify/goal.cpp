@@ -13,7 +13,6 @@ namespace trimreg {
 namespace {
 
 constexpr double kProvedGap = 1e-9;
-constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 constexpr double kRoundingUnits = 32 * kEpsilon;
 
 }  // namespace

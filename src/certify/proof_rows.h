@@ -6,6 +6,8 @@
 
 namespace trimreg {
 
+constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+
 // The rows with repeats merged into weights: no box could ever tell repeats apart. They are
 // shuffled, so that the first few are a fair sample. But for LMS, if many share their predictors,
 // they are sorted.

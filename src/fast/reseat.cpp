@@ -106,6 +106,9 @@ std::vector<RowList> doubtful_levels(TableView table, const Factor& factor, cons
         table.weight(i) * (2 * static_cast<int>(std::fabs(residuals[i]) <= cutoff) - 1);
   }
   std::vector<RowList> members(factor.levels);
+  if (*std::min_element(majority.begin(), majority.end()) > 0) {
+    return members;
+  }
   for (std::size_t i = 0; i < factor.level_of_row.size(); ++i) {
     if (majority[factor.level_of_row[i]] <= 0 && std::isfinite(residuals[i])) {
       members[factor.level_of_row[i]].push_back(i);
@@ -120,10 +123,15 @@ Vector reseat_levels(TableView table, const std::vector<Factor>& factors, Vector
                      double cutoff, Engine& engine) {
   // A level of one factor can look bad only because a level of another is badly seated.
   const std::size_t sweeps = std::min<std::size_t>(factors.size(), 3);
+  Buffer residuals;
+  Vector measured;  // the fit that has those residuals
   bool moved = true;
   for (std::size_t sweep = 0; sweep < sweeps && std::exchange(moved, false); ++sweep) {
     for (const Factor& factor : factors) {
-      const Buffer residuals = residuals_of(table, coef, engine);
+      if (coef != measured) {
+        residuals = residuals_of(table, coef, engine);
+        measured = coef;
+      }
       const std::vector<RowList> doubtful = doubtful_levels(table, factor, residuals, cutoff);
       for (std::size_t level = 0; level < factor.levels; ++level) {
         const RowList& rows = doubtful[level];

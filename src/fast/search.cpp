@@ -203,6 +203,12 @@ class Search {
     for (;;) {
       engine_.report({"Concentrating", 0.6});
       const Sample sample = later_sample(size *= kGrowth);
+      // On so many rows, the price of a leader as it stands tells where it will end.
+      if (sample.table().rows > kRowsForSeveral && leaders.size() > 1 &&
+          trimming_.criterion != Criterion::kLms) {
+        leaders.evaluate(sample.table(), sample.trimming(), engine_);
+        leaders.keep_best(1);
+      }
       leaders.converge(sample.table(), sample.trimming(), engine_);
       if (sample.table().rows == table_.rows) {
         return leaders.best();

@@ -26,7 +26,9 @@ std::size_t count_at_most(const Values& values, double limit, Engine& engine) {
 }
 
 // A data value strictly inside the bracket, about `share` of the way through those sampled.
-std::optional<double> sampled_guess(const Values& values, const Bracket& bracket, double share) {
+// `tied` tells whether it was drawn again and again.
+std::optional<double> sampled_guess(const Values& values, const Bracket& bracket, double share,
+                                    bool& tied) {
   const std::size_t draws = std::clamp<std::size_t>(values.size / 32, 9, 255);
   Random random(bracket.inside());
   Vector sample;
@@ -42,6 +44,7 @@ std::optional<double> sampled_guess(const Values& values, const Bracket& bracket
   }
   const auto at = sample.begin() + std::lround(share * static_cast<double>(sample.size() - 1));
   std::nth_element(sample.begin(), at, sample.end());
+  tied = std::count(sample.begin(), sample.end(), *at) > 4;
   return *at;
 }
 
@@ -106,6 +109,7 @@ Bracket bracket_weight(Values values, const double* weights, double target, std:
   bool stalled = false;
   for (int stalls = 0; bracket.inside() > wanted && stalls < kMostStalls;) {
     const std::size_t before = bracket.inside();
+    bool tied = false;
     if (!guess) {
       // Aim past the rank, towards the far end, so that the bracket closes from both sides.
       const double below = target - bracket.low_weight;
@@ -115,7 +119,7 @@ Bracket bracket_weight(Values values, const double* weights, double target, std:
       const double share =
           std::clamp((below + (below < above ? margin : -margin)) / (below + above), 0.0, 1.0);
       guess = stalled ? std::nullopt : interpolated_guess(values, bracket, share);
-      guess = guess ? guess : sampled_guess(values, bracket, share);
+      guess = guess ? guess : sampled_guess(values, bracket, share, tied);
       guess = guess ? guess : interpolated_guess(values, bracket, 0.5);
     }
     if (!guess) {
@@ -126,6 +130,11 @@ Bracket bracket_weight(Values values, const double* weights, double target, std:
     (too_few ? bracket.low : bracket.high) = *guess;
     (too_few ? bracket.low_count : bracket.high_count) = within.count;
     (too_few ? bracket.low_weight : bracket.high_weight) = within.weight;
+    // The bracket can close on a tie, which no other guess would split.
+    if (tied && !too_few) {
+      guess = std::nextafter(*guess, -kInfinity);
+      continue;
+    }
     guess.reset();
     stalled = bracket.inside() > before - before / 16;
     stalls += static_cast<int>(stalled);
@@ -136,6 +145,9 @@ Bracket bracket_weight(Values values, const double* weights, double target, std:
 double nth_value(Values values, std::size_t rank, Engine& engine, double hint) {
   const Bracket bracket =
       bracket_rank(values, rank, std::max(kFew, values.size / 128), engine, hint);
+  if (bracket.is_tie()) {
+    return bracket.high;
+  }
   std::vector<std::size_t> positions(bracket.inside());
   Vector inside(engine.kernels().find_between(values, bracket.low, bracket.high, positions.data()));
   for (std::size_t k = 0; k < inside.size(); ++k) {
@@ -170,6 +182,9 @@ double weighted_value(Values values, const double* weights, double target, Engin
       bracket_weight(values, weights, target, std::max(kFew, values.size / 128), engine, hint);
   if (bracket.high_weight < target || bracket.inside() == 0) {
     return kInfinity;
+  }
+  if (bracket.is_tie()) {
+    return bracket.high;
   }
   std::vector<std::size_t> positions(bracket.inside());
   std::vector<WeightedValue> inside(engine.kernels().find_between(

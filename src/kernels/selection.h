@@ -1,6 +1,7 @@
 #ifndef TRIMREG_KERNELS_SELECTION_H
 #define TRIMREG_KERNELS_SELECTION_H
 
+#include <cmath>
 #include <cstddef>
 
 #include "kernels/engine.h"
@@ -19,6 +20,8 @@ struct Bracket {
   double high_weight = 0;
 
   [[nodiscard]] std::size_t inside() const { return high_count - low_count; }
+  // Whether `high` is the only number in it.
+  [[nodiscard]] bool is_tie() const { return low == std::nextafter(high, -kInfinity); }
 };
 
 // A bracket around the value of this rank that holds at most `wanted` values, unless ties or wild

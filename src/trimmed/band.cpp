@@ -55,7 +55,6 @@ std::optional<BandRows> band_between(TableView table, Trimming trimming, const d
   const Kernels& kernels = engine.kernels();
   const std::size_t n = table.rows;
   const std::size_t p = table.predictors;
-  const bool squares = trimming.criterion == Criterion::kLts;
   const bool sides = trimming.criterion == Criterion::kLta;
   std::vector<std::size_t> offsets(chunk_count(n) + 1);
   Matrix weights(2, chunk_count(n));
@@ -77,25 +76,20 @@ std::optional<BandRows> band_between(TableView table, Trimming trimming, const d
   BandRows band{Table(offsets.back() + (sides ? 2 : 0), p, sides || table.weights != nullptr),
                 {trimming.criterion, trimming.covered - (sides ? 0 : within[0])},
                 {}};
-  Matrix sums(squares ? packed_size(p + 1) : 2 * (p + 2), chunk_count(n));
+  Matrix sums(sides ? 2 * (p + 2) : 0, chunk_count(n));
   for_each_chunk(n, sums.rows() + 8 * p, engine, [&](const Chunk& chunk) {
     const TableView rows = chunk.of(table);
     const Values sizes{residuals + chunk.begin, chunk.rows, true};
     RowList members(offsets[chunk.index + 1] - offsets[chunk.index]);
     const std::size_t found = kernels.find_between(sizes, edges.low, edges.high, members.data());
-    if (squares) {
-      kernels.add_cross_products(rows, sizes.data, edges.low, sums.column(chunk.index));
-    } else if (sides) {
+    if (sides) {
       kernels.find_between(sizes, -1, edges.core, members.data() + found);
       add_sides(rows, sizes.data, edges, sums.column(chunk.index), engine);
     }
     copy_rows(rows, sizes.data, members, offsets[chunk.index], band.table);
   });
-  Vector total = multiply(sums, Vector(sums.cols(), 1).data());
-  if (squares) {
-    band.inner = std::move(total);
-  } else if (sides) {
-    put_sides(total, offsets.back(), band.table);
+  if (sides) {
+    put_sides(multiply(sums, Vector(sums.cols(), 1).data()), offsets.back(), band.table);
   }
   return band;
 }

@@ -17,7 +17,7 @@ struct BandEdges {
 
 // A smaller problem with the same cost near one fit: the rows whose part in the cost may change,
 // and a summary of the other covered rows. Its response is the residual, so zero is that fit.
-//   LTS  sums the others up in `inner`, their cross-products.
+//   LTS  needs the others' cross-products in `inner`, which the caller supplies.
 //   LTA  merges those on each side of the fit into one weighted row, as their cost is linear.
 //   LMS  only counts them.
 struct BandRows {

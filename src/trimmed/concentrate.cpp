@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -12,25 +11,6 @@
 
 namespace trimreg {
 namespace {
-
-// Moves cross-products to the residuals of a fit `step` away.
-Vector shifted(Vector sums, const Vector& step) {
-  const std::size_t p = step.size();
-  double* gradient = sums.data() + packed_index(p, 0);
-  double change = std::inner_product(step.begin(), step.end(), gradient, 0.0);
-  for (std::size_t j = 0; j < p; ++j) {
-    const double* row = sums.data() + packed_index(j, 0);
-    double sum = row[j] * step[j];
-    for (std::size_t k = 0; k < j; ++k) {
-      sum += row[k] * step[k];
-      gradient[k] -= row[k] * step[j];
-    }
-    gradient[j] -= sum;
-  }
-  change += std::inner_product(step.begin(), step.end(), gradient, 0.0);
-  sums.back() -= change;
-  return sums;
-}
 
 bool is_gain(double before, double after) { return after < before * (1 - 1e-13); }
 
@@ -44,7 +24,8 @@ class Descent {
         trimming_(trimming),
         fixed_(std::move(fixed)),
         engine_(engine),
-        residuals_(padded(table.rows)) {}
+        residuals_(padded(table.rows)),
+        sums_(table) {}
 
   Move plain_step(const Vector& coef) {
     compute_residuals(table_, coef, residuals_.data(), engine_);
@@ -133,8 +114,12 @@ class Descent {
   Move least_squares_step(const Cover& cover, const Vector& coef) {
     constexpr double kNegligibleGain = 1e-17;
     Move move{Vector(coef.size())};
+    // With case weights the cover has weights of its own.
     Vector sums =
-        with_fixed_rows(cross_products(cover.table, cover.residuals, cover.limit, engine_), coef);
+        with_fixed_rows(table_.weights == nullptr
+                            ? sums_.within(cover.residuals, cover.limit, coef, engine_)
+                            : cross_products(cover.table, cover.residuals, cover.limit, engine_),
+                        coef);
     move.cost_before = sums.back();
     const double gain = engine_.kernels().solve(coef.size(), sums.data(), move.step.data());
     move.cost_after = std::max(move.cost_before - gain, 0.0);
@@ -168,7 +153,10 @@ class Descent {
     if (!band) {
       return std::nullopt;
     }
-    Vector fixed = band->inner.empty() ? Vector() : with_fixed_rows(std::move(band->inner), coef);
+    Vector fixed;
+    if (trimming_.criterion == Criterion::kLts) {
+      fixed = with_fixed_rows(sums_.within(residuals_.data(), edges_.low, coef, engine_), coef);
+    }
     // An LTA band takes no account of merged rows that change sign, so a level can run away in it.
     const double radius = trimming_.criterion == Criterion::kLta ? edges_.high / 2 : kInfinity;
     return Descent(band->table.view(), band->trimming, std::move(fixed), engine_)
@@ -202,6 +190,7 @@ class Descent {
   Vector fixed_;
   Engine& engine_;
   Buffer residuals_;
+  RunningSums sums_;
   // The last threshold and band, as hints for the next.
   double limit_ = 0;
   BandEdges edges_;

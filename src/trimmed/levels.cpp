@@ -8,26 +8,51 @@
 namespace trimreg {
 namespace {
 
+constexpr std::uint32_t kNone = UINT32_MAX;
+
 // Splits each level by a column's values, unless that gives more than `most` levels.
 template <class Value>
 std::optional<Factor> refine(const Factor& factor, const Value* column, std::size_t rows,
                              std::size_t most) {
-  std::vector<std::vector<std::pair<Value, std::uint32_t>>> parts(factor.levels);
+  // The parts of one level form a chain, which starts at that level's own place.
+  struct Part {
+    Value value{};
+    std::uint32_t level = kNone;
+    std::uint32_t next = kNone;
+  };
+  std::vector<Part> parts(factor.levels);
   Factor refined{{}, 0};
   refined.level_of_row.reserve(rows);
   for (std::size_t i = 0; i < rows; ++i) {
-    auto& seen = parts[factor.level_of_row.empty() ? 0 : factor.level_of_row[i]];
-    auto part = std::find_if(seen.begin(), seen.end(),
-                             [&](const auto& entry) { return entry.first == column[i]; });
-    if (part == seen.end()) {
+    std::size_t at = factor.level_of_row.empty() ? 0 : factor.level_of_row[i];
+    while (parts[at].level != kNone && parts[at].value != column[i]) {
+      at = parts[at].next;
+    }
+    if (parts[at].level == kNone) {
       if (refined.levels == most) {
         return std::nullopt;
       }
-      part = seen.insert(part, {column[i], static_cast<std::uint32_t>(refined.levels++)});
+      parts[at] = {column[i], static_cast<std::uint32_t>(refined.levels++),
+                   static_cast<std::uint32_t>(parts.size())};
+      parts.emplace_back();
     }
-    refined.level_of_row.push_back(part->second);
+    refined.level_of_row.push_back(parts[at].level);
   }
   return refined;
+}
+
+// Whether each level has one value in this column, as with polynomial contrasts.
+bool is_constant_within(const Factor& factor, const double* column) {
+  Vector values;
+  for (std::size_t i = 0; i < factor.level_of_row.size(); ++i) {
+    const std::size_t level = factor.level_of_row[i];
+    if (level == values.size()) {  // levels are numbered as they first appear
+      values.push_back(column[i]);
+    } else if (values[level] != column[i]) {
+      return false;
+    }
+  }
+  return !values.empty();
 }
 
 // A column that mostly has one value leaves its slope to the other rows, which act as a level.
@@ -59,11 +84,13 @@ std::vector<Factor> find_factors(const Problem& problem, Engine& engine) {
       engine.checkpoint();
       const std::size_t width = k - first + 1;
       const std::size_t most = length > 0 ? width + 1 : columns.size() - first + 1;
-      std::optional<Factor> refined = refine(run, data.column(columns[k]), data.rows, most);
-      if (!refined || refined->levels == 1) {
-        break;
+      if (!is_constant_within(run, data.column(columns[k]))) {
+        std::optional<Factor> refined = refine(run, data.column(columns[k]), data.rows, most);
+        if (!refined || refined->levels == 1) {
+          break;
+        }
+        run = std::move(*refined);
       }
-      run = std::move(*refined);
       length = run.levels <= width + 1 ? width : 0;
     }
     if (length > 0) {

@@ -48,6 +48,24 @@ Vector find_constant(const Dataset& data) {
   return {};
 }
 
+// The few levels that share a value of a polynomial contrast differ by rounding, which is no
+// spread.
+void drop_twins(Vector& distances, double centre) {
+  constexpr std::ptrdiff_t kMostTwins = 3;
+  const double size = std::fabs(centre);
+  const auto twins = std::partition(distances.begin(), distances.end(),
+                                    [size](double distance) { return distance > 1e-12 * size; });
+  if (twins == distances.begin() || twins == distances.end() ||
+      *std::min_element(distances.begin(), twins) < 1e-3 * size) {
+    return;
+  }
+  Vector values(twins, distances.end());
+  std::sort(values.begin(), values.end());
+  if (std::unique(values.begin(), values.end()) - values.begin() <= kMostTwins) {
+    distances.erase(twins, distances.end());
+  }
+}
+
 // The lower quartile of the non-zero distances from the centre, in a sample where that has any.
 // Only its order of magnitude matters, and a quartile is safe from a sample of mostly outliers.
 double robust_spread(const double* x, std::size_t rows, double centre, const RowList& sample,
@@ -70,6 +88,7 @@ double robust_spread(const double* x, std::size_t rows, double centre, const Row
   if (distances.empty()) {
     return 1;
   }
+  drop_twins(distances, centre);
   double spread =
       nth_value({distances.data(), distances.size()}, (distances.size() + 3) / 4, engine);
   if (spread < kTiny) {

@@ -136,8 +136,9 @@ double Reweighter::truncation() const {
   return truncated_variance(iterates() ? kIteratedCutoff : kClassicCutoff);
 }
 
-KeptFit Reweighter::fit(RowMask kept, const Vector& near, Engine& engine) const {
-  SubsetFit fit = fit_subset(table, kept, near, engine);
+KeptFit Reweighter::fit(RowMask kept, const Vector& near, Engine& engine,
+                        RunningSums* running) const {
+  SubsetFit fit = fit_subset(table, kept, near, engine, running);
   const double freedom = fit.weight - static_cast<double>(table.predictors);
   const double spread = exact || freedom <= 0 ? 0 : std::sqrt(fit.rss / freedom);
   const double scale = is_rounding(spread, rounding) ? 0 : spread / std::sqrt(truncation());
@@ -147,6 +148,7 @@ KeptFit Reweighter::fit(RowMask kept, const Vector& near, Engine& engine) const 
 KeptFit Reweighter::iterate(KeptFit last, Engine& engine, std::vector<KeptFit>* pauses) const {
   // Two sets of rows can, rarely, each lead to the other. After this many rounds none is dropped.
   constexpr int kRoundsThatDrop = 40;
+  RunningSums running(table);
   for (int round = 0;; ++round) {
     RowMask next =
         rows_to_keep(table, last.fit, last.kept, rule_for(last.scale, last.fit.weight), engine);
@@ -157,7 +159,7 @@ KeptFit Reweighter::iterate(KeptFit last, Engine& engine, std::vector<KeptFit>* 
     if (next == last.kept) {
       return last;
     }
-    KeptFit refit = fit(std::move(next), last.fit.coef, engine);
+    KeptFit refit = fit(std::move(next), last.fit.coef, engine, &running);
     if (refit.kept == last.kept || refit.fit.weight < fewest_kept(table)) {
       return last;
     }

@@ -89,7 +89,8 @@ struct Reweighter {
   [[nodiscard]] double truncation() const;
   // For a fit with this scale, on rows of this total weight.
   [[nodiscard]] KeepRule rule_for(double scale, double weight) const;
-  KeptFit fit(RowMask kept, const Vector& near, Engine& engine) const;
+  KeptFit fit(RowMask kept, const Vector& near, Engine& engine,
+              RunningSums* running = nullptr) const;
   // `pauses` collects the fits on the way that let in only a row or two.
   KeptFit iterate(KeptFit last, Engine& engine, std::vector<KeptFit>* pauses = nullptr) const;
 };

@@ -14,23 +14,7 @@
 namespace trimreg {
 namespace {
 
-// Both factors below are of the subset's predictors with its residuals as a last column.
-
-std::optional<Matrix> factor_by_cholesky(TableView table, const RowMask& subset, const Vector& coef,
-                                         Engine& engine) {
-  constexpr double kLeastPivot = 1e-4;
-  const Vector sums = sum_over_chunks(table, engine, [&](const Chunk& chunk, double* partial) {
-    Buffer residuals = residuals_of(chunk.of(table), coef, engine);
-    const std::uint8_t* kept = subset.data() + chunk.begin;
-    constexpr double kPenalty[2] = {kInfinity, 0};  // a branch would be mispredicted
-    for (std::size_t i = 0; i < chunk.rows; ++i) {
-      residuals[i] += kPenalty[kept[i]];
-    }
-    engine.kernels().add_cross_products(chunk.of(table), residuals.data(), kAnyFinite, partial);
-  });
-  return cholesky_factor(sums, table.predictors + 1, kLeastPivot);
-}
-
+// The factor of the subset's predictors, with its residuals as a last column.
 Matrix factor_by_qr(TableView table, const RowMask& subset, const Vector& coef, Engine& engine) {
   const std::size_t order = table.predictors + 1;
   const Vector no_tolerance(order);
@@ -97,17 +81,13 @@ bool seat_free_directions(TableView table, RowMask& subset, Vector& coef, Engine
   return added;
 }
 
-RowMask rows_within(const double* residuals, std::size_t rows, double limit) {
-  limit = std::min(limit, kAnyFinite);
-  RowMask mask(rows);
-  std::transform(residuals, residuals + rows, mask.begin(),
-                 [limit](double r) { return static_cast<std::uint8_t>(std::fabs(r) <= limit); });
-  return mask;
-}
-
-SubsetFit fit_subset(TableView table, RowMask& subset, Vector start, Engine& engine) {
+SubsetFit fit_subset(TableView table, RowMask& subset, Vector start, Engine& engine,
+                     RunningSums* running) {
+  constexpr double kLeastPivot = 1e-4;
   const std::size_t p = table.predictors;
-  std::optional<Matrix> factor = factor_by_cholesky(table, subset, start, engine);
+  const Vector sums = running != nullptr ? running->of_subset(subset, start, engine)
+                                         : subset_sums(table, subset, start, engine);
+  std::optional<Matrix> factor = cholesky_factor(sums, p + 1, kLeastPivot);
   std::size_t seatings = 0;
   if (!factor) {
     while (seatings < p && seat_free_directions(table, subset, start, engine)) {

@@ -1,19 +1,13 @@
 #ifndef TRIMREG_TRIMMED_SUBSET_FIT_H
 #define TRIMREG_TRIMMED_SUBSET_FIT_H
 
-#include <cstdint>
-
 #include "trimmed/criterion.h"
-#include "trimmed/table.h"
+#include "trimmed/running_sums.h"
 
 namespace trimreg {
 
-using RowMask = std::vector<std::uint8_t>;  // 1 for the rows in a subset
-
 // A level moved further than this, in a table's units, leaves the others too few digits.
 constexpr double kLongestMove = 1e12;
-
-RowMask rows_within(const double* residuals, std::size_t rows, double limit);
 
 struct SubsetFit {
   Vector coef;
@@ -27,8 +21,9 @@ struct SubsetFit {
 
 // Least squares on a subset, as a correction to a nearby fit: by Cholesky where that is as accurate
 // as QR, else by QR. For each direction that the subset leaves free, it gains the median of the
-// rows that depend on that direction.
-SubsetFit fit_subset(TableView table, RowMask& subset, Vector start, Engine& engine);
+// rows that depend on that direction. A series of fits to like subsets can share `running`.
+SubsetFit fit_subset(TableView table, RowMask& subset, Vector start, Engine& engine,
+                     RunningSums* running = nullptr);
 
 // The same on the rows that a fit covers.
 SubsetFit fit_covered(TableView table, Trimming trimming, const Vector& coef, Engine& engine);

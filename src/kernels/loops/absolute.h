@@ -44,7 +44,7 @@ inline void signed_sums(TableView table, const double* residuals, const double* 
       signs[i] = with_sign(as_vectors(weights)[begin + i], as_vectors(residuals)[begin + i]);
     }
     const RowSource source{as_vectors(table.data) + begin, table.stride / kWidth, sums};
-    sum_row<8, false>(source, signs, count, 0, 0, table.predictors);
+    sum_columns(source, table.predictors, signs, count);
   }
 }
 

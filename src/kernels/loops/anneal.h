@@ -53,8 +53,8 @@ inline void soft_pass(const TableView& table, std::size_t rows, const Vec* coef,
       scores[i] = Kind == Criterion::kLms ? with_sign(weight * nearness, r)
                                           : weight * inside * clamp_to_unit(r * sharpness);
     });
-    sum_row<8, false>(AddingLaneSource{{tile.data, tile.stride, pull, nullptr}}, scores, count, 0,
-                      0, table.predictors);
+    sum_columns(AddingLaneSource{{tile.data, tile.stride, pull, nullptr}}, table.predictors, scores,
+                count);
   }
   cover.covered = covered;
   cover.edge = edge;

@@ -152,6 +152,7 @@ struct AxesSource {
     return as_vectors(columns[column])[begin + i];
   }
   void deliver(std::size_t slot, Vec sum) const { sums[slot] += lane_sum(sum); }
+  void prefetch(std::size_t /*i*/, std::size_t /*column*/) const {}
   void checkpoint() const {}
 };
 

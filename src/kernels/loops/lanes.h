@@ -21,6 +21,7 @@ struct LaneSource {
     return splat(data[column * stride + i]);
   }
   void deliver(std::size_t slot, Vec sum) const { sums[slot] = sum; }
+  void prefetch(std::size_t /*i*/, std::size_t /*column*/) const {}
   void checkpoint() const { context->checkpoint(); }
 };
 

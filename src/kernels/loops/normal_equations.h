@@ -7,100 +7,123 @@
 
 namespace trimreg::TRIMREG_LOOPS {
 
-// Sums over i < count of left[i] (times column `scale`, if Scaled) times each of N columns.
-// `count` is a multiple of 4.
-template <std::size_t N, bool Scaled, class Source>
-inline void sum_products(const Source& source, const Vec* left, std::size_t count,
-                         std::size_t scale, std::size_t first, std::size_t slot) {
-  // Enough separate sums to hide the latency of an addition.
-  constexpr std::size_t kCopies = N <= 2 ? 4 : (N <= 4 ? 2 : 1);
-  Vec sums[kCopies][N] = {};
+// Cross-products are summed in blocks whose sums all fit in the registers: there are 32 with
+// AVX-512, and otherwise 16. Each value that is loaded then serves several sums.
+constexpr std::size_t kSide = kWidth == 8 ? 5 : 3;
+
+// The N columns from `first`, with each other and with the residuals, whose sums go to row `last`.
+// `count` is even.
+template <std::size_t N, class Source>
+inline void sum_triangle(const Source& source, const Vec* covered, const Vec* residuals,
+                         std::size_t count, std::size_t first, std::size_t last) {
+  constexpr std::size_t kCopies = N <= 2 ? 2 : 1;  // enough to hide the latency of an addition
+  Vec sums[kCopies][N + 1][N] = {};
   for (std::size_t i = 0; i < count; i += kCopies) {
     TRIMREG_UNROLL
-    for (std::size_t c = 0; c < kCopies; ++c) {
-      const Vec factor = Scaled ? left[i + c] * source.at(i + c, scale) : left[i + c];
+    for (std::size_t copy = 0; copy < kCopies; ++copy) {
+      Vec values[N];
       TRIMREG_UNROLL
-      for (std::size_t k = 0; k < N; ++k) {
-        sums[c][k] += factor * source.at(i + c, first + k);
+      for (std::size_t r = 0; r < N; ++r) {
+        values[r] = source.at(i + copy, first + r);
+        source.prefetch(i + copy, first + r);
+        const Vec factor = covered[i + copy] * values[r];
+        TRIMREG_UNROLL
+        for (std::size_t c = 0; c <= r; ++c) {
+          sums[copy][r][c] += factor * values[c];
+        }
+        sums[copy][N][r] += residuals[i + copy] * values[r];
       }
     }
   }
   TRIMREG_UNROLL
-  for (std::size_t k = 0; k < N; ++k) {
+  for (std::size_t r = 0; r <= N; ++r) {
     TRIMREG_UNROLL
-    for (std::size_t c = 1; c < kCopies; ++c) {
-      sums[0][k] += sums[c][k];
+    for (std::size_t c = 0; c < r + static_cast<std::size_t>(r < N); ++c) {
+      source.deliver(packed_index(r < N ? first + r : last, first + c),
+                     kCopies == 2 ? sums[0][r][c] + sums[kCopies - 1][r][c] : sums[0][r][c]);
     }
-    source.deliver(slot + k, sums[0][k]);
   }
 }
 
-// Row `row` of the packed cross-products, up to `columns` entries, in runs of at most N.
-template <std::size_t N, bool Scaled, class Source>
-inline void sum_row(const Source& source, const Vec* left, std::size_t count, std::size_t row,
-                    std::size_t first, std::size_t columns) {
-  for (; first + N <= columns; first += N) {
-    sum_products<N, Scaled>(source, left, count, row, first, packed_index(row, first));
+// The N columns from `row` with the kSide columns from `column`.
+template <std::size_t N, class Source>
+inline void sum_rectangle(const Source& source, const Vec* covered, std::size_t count,
+                          std::size_t row, std::size_t column) {
+  Vec sums[N][kSide] = {};
+  for (std::size_t i = 0; i < count; ++i) {
+    Vec factors[N];
+    TRIMREG_UNROLL
+    for (std::size_t r = 0; r < N; ++r) {
+      factors[r] = covered[i] * source.at(i, row + r);
+    }
+    TRIMREG_UNROLL
+    for (std::size_t c = 0; c < kSide; ++c) {
+      const Vec value = source.at(i, column + c);
+      TRIMREG_UNROLL
+      for (std::size_t r = 0; r < N; ++r) {
+        sums[r][c] += factors[r] * value;
+      }
+    }
+  }
+  TRIMREG_UNROLL
+  for (std::size_t r = 0; r < N; ++r) {
+    TRIMREG_UNROLL
+    for (std::size_t c = 0; c < kSide; ++c) {
+      source.deliver(packed_index(row + r, column + c), sums[r][c]);
+    }
+  }
+}
+
+// All cross-products but the residuals' own, from row `first` on. Outside the subset, `covered`
+// and `residuals` are 0.
+template <std::size_t N = kSide, class Source>
+inline void sum_cross_products(const Source& source, std::size_t predictors, const Vec* covered,
+                               const Vec* residuals, std::size_t count, std::size_t first = 0) {
+  for (; first + N <= predictors; first += N) {
+    if (first >= 16 * kSide) {
+      source.checkpoint();
+    }
+    sum_triangle<N>(source, covered, residuals, count, first, predictors);
+    for (std::size_t column = 0; column < first; column += kSide) {
+      sum_rectangle<N>(source, covered, count, first, column);
+    }
   }
   if constexpr (N > 1) {
-    sum_row<N - 1, Scaled>(source, left, count, row, first, columns);
+    if (first < predictors) {
+      sum_cross_products<N - 1>(source, predictors, covered, residuals, count, first);
+    }
   }
 }
 
-// Rows `row` to `row + R - 1`, in whole blocks of C columns that lie under the diagonal. Each value
-// that is loaded serves several sums. Returns how many columns were done.
-template <std::size_t R, std::size_t C, class Source>
-inline std::size_t sum_blocks(const Source& source, const Vec* covered, std::size_t count,
-                              std::size_t row) {
-  std::size_t first = 0;
-  for (; first + C <= row + 1; first += C) {
-    Vec sums[R][C] = {};
-    for (std::size_t i = 0; i < count; ++i) {
-      Vec factors[R];
+// For each column from `first` on, the sum over i < count of left[i] times that column. `count` is
+// a multiple of 4.
+template <std::size_t N = 8, class Source>
+inline void sum_columns(const Source& source, std::size_t columns, const Vec* left,
+                        std::size_t count, std::size_t first = 0) {
+  constexpr std::size_t kCopies = N <= 2 ? 4 : (N <= 4 ? 2 : 1);
+  for (; first + N <= columns; first += N) {
+    Vec sums[kCopies][N] = {};
+    for (std::size_t i = 0; i < count; i += kCopies) {
       TRIMREG_UNROLL
-      for (std::size_t r = 0; r < R; ++r) {
-        factors[r] = covered[i] * source.at(i, row + r);
-      }
-      TRIMREG_UNROLL
-      for (std::size_t c = 0; c < C; ++c) {
-        const Vec value = source.at(i, first + c);
+      for (std::size_t copy = 0; copy < kCopies; ++copy) {
         TRIMREG_UNROLL
-        for (std::size_t r = 0; r < R; ++r) {
-          sums[r][c] += factors[r] * value;
+        for (std::size_t k = 0; k < N; ++k) {
+          sums[copy][k] += left[i + copy] * source.at(i + copy, first + k);
         }
       }
     }
     TRIMREG_UNROLL
-    for (std::size_t r = 0; r < R; ++r) {
+    for (std::size_t k = 0; k < N; ++k) {
       TRIMREG_UNROLL
-      for (std::size_t c = 0; c < C; ++c) {
-        source.deliver(packed_index(row + r, first + c), sums[r][c]);
+      for (std::size_t copy = 1; copy < kCopies; ++copy) {
+        sums[0][k] += sums[copy][k];
       }
+      source.deliver(first + k, sums[0][k]);
     }
   }
-  return first;
-}
-
-// All cross-products but the residuals' own. Outside the subset, `covered` and `residuals` are 0.
-template <class Source>
-inline void sum_cross_products(const Source& source, std::size_t predictors, const Vec* covered,
-                               const Vec* residuals, std::size_t count) {
-  // A block's sums must fit in the registers: there are 32 with AVX-512, and otherwise 16.
-  constexpr std::size_t kRows = kWidth == 8 ? 3 : 2;
-  constexpr std::size_t kColumns = kWidth == 8 ? 8 : 6;
-  for (std::size_t j = 0; j < predictors; j += kRows) {
-    if (j % (32 * kRows) == 31 * kRows) {
-      source.checkpoint();
-    }
-    const std::size_t end = std::min(j + kRows, predictors);
-    const std::size_t done = end == j + kRows && j + 1 >= kColumns
-                                 ? sum_blocks<kRows, kColumns>(source, covered, count, j)
-                                 : 0;
-    for (std::size_t row = j; row < end; ++row) {
-      sum_row<8, true>(source, covered, count, row, done, row + 1);
-    }
+  if constexpr (N > 1) {
+    sum_columns<(N > 4 ? 4 : N - 1)>(source, columns, left, count, first);
   }
-  sum_row<8, false>(source, residuals, count, predictors, 0, predictors);
 }
 
 template <class Number>

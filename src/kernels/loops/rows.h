@@ -39,14 +39,38 @@ inline void subtract_fit(TableView table, const double* start, const double* coe
 }
 
 inline void leverages(TableView table, const Matrix& inverse_factor, double* out) {
+  constexpr std::size_t kColumns = kWidth == 8 ? 5 : 2;  // of the factor, for each value loaded
+  const std::size_t p = table.predictors;
   for (std::size_t i = 0; i < padded(table.rows) / kWidth; i += kGroup) {
     Vec squares[kGroup] = {};
-    for (std::size_t j = 0; j < table.predictors; ++j) {
-      Vec group[kGroup] = {};
-      subtract_group(table, i, inverse_factor.column(j), j + 1, group);
+    const auto add_squares = [&squares](const Vec(&group)[kGroup]) {
       TRIMREG_UNROLL
       for (std::size_t g = 0; g < kGroup; ++g) {
         squares[g] += group[g] * group[g];
+      }
+    };
+    std::size_t j = 0;
+    for (; j < p % kColumns; ++j) {
+      Vec group[kGroup] = {};
+      subtract_group(table, i, inverse_factor.column(j), j + 1, group);
+      add_squares(group);
+    }
+    for (; j < p; j += kColumns) {
+      Vec groups[kColumns][kGroup] = {};
+      for (std::size_t k = 0; k < j + kColumns; ++k) {
+        const Vec* x = as_vectors(table.column(k)) + i;
+        TRIMREG_UNROLL
+        for (std::size_t c = 0; c < kColumns; ++c) {
+          const Vec entry = splat(inverse_factor(k, j + c));
+          TRIMREG_UNROLL
+          for (std::size_t g = 0; g < kGroup; ++g) {
+            groups[c][g] += entry * x[g];
+          }
+        }
+      }
+      TRIMREG_UNROLL
+      for (std::size_t c = 0; c < kColumns; ++c) {
+        add_squares(groups[c]);
       }
     }
     TRIMREG_UNROLL
@@ -64,11 +88,15 @@ struct RowSource {
   const Vec* data;
   std::size_t stride;
   double* sums;
+  std::size_t ahead = 0;  // how far on the next tile is
 
   [[nodiscard]] Vec at(std::size_t i, std::size_t column) const {
     return data[column * stride + i];
   }
   void deliver(std::size_t slot, Vec sum) const { sums[slot] += lane_sum(sum); }
+  void prefetch(std::size_t i, std::size_t column) const {
+    __builtin_prefetch(data + column * stride + i + ahead, 0, 2);
+  }
   void checkpoint() const {}  // a chunk of rows never takes long
 };
 
@@ -89,7 +117,8 @@ inline void add_cross_products(TableView table, const double* residuals, double 
       kept[i] = within * covered[i];
       squares += kept[i] * within;
     }
-    const RowSource source{as_vectors(table.data) + begin, table.stride / kWidth, sums};
+    const RowSource source{as_vectors(table.data) + begin, table.stride / kWidth, sums,
+                           std::min(kTile, total - begin - count)};
     sum_cross_products(source, table.predictors, covered, kept, count);
   }
   sums[packed_size(table.predictors + 1) - 1] += lane_sum(squares);

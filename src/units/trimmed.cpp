@@ -9,6 +9,7 @@
 #include "trimmed/minimax_fit.cpp"
 #include "trimmed/problem.cpp"
 #include "trimmed/reweight.cpp"
+#include "trimmed/running_sums.cpp"
 #include "trimmed/span.cpp"
 #include "trimmed/splits.cpp"
 #include "trimmed/subset_fit.cpp"

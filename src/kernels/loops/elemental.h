@@ -42,13 +42,43 @@ inline Vec draw_independent_rows(const TableView& table, Random* streams, const 
         reinterpret_cast<double*>(row + j)[k] = table.column(j)[positions[k]];
       }
     }
-    for (std::size_t d = 0; d < free; ++d) {
+    std::size_t d = 0;
+    for (; d + kDots <= free; d += kDots) {
+      const Vec* first = basis + d * p;
+      Vec dots[kDots] = {};
+      dot_group({first, first + p, first + 2 * p, first + 3 * p}, row, p, dots);
+      TRIMREG_UNROLL
+      for (std::size_t g = 0; g < kDots; ++g) {
+        reach[d + g] = dots[g];
+      }
+    }
+    for (; d < free; ++d) {
       reach[d] = short_dot(basis + d * p, row, p);
     }
     squared = short_dot(reach, reach, free);
     pending = ~(squared > kDependent * short_dot(row, row, p));
   }
   return pending ? Vec{} : squared;
+}
+
+// sum = the first `count` directions, each times its amount
+inline void combine_directions(const Vec* basis, std::size_t p, const Vec* amounts,
+                               std::size_t count, Vec* sum) {
+  std::fill_n(sum, p, Vec{});
+  std::size_t d = 0;
+  for (; d + 4 <= count; d += 4) {
+    const Vec* first = basis + d * p;
+    const Vec by[4] = {amounts[d], amounts[d + 1], amounts[d + 2], amounts[d + 3]};
+    for (std::size_t j = 0; j < p; ++j) {
+      sum[j] += by[0] * first[j] + by[1] * first[p + j] + by[2] * first[2 * p + j] +
+                by[3] * first[3 * p + j];
+    }
+  }
+  for (; d < count; ++d) {
+    for (std::size_t j = 0; j < p; ++j) {
+      sum[j] += amounts[d] * basis[d * p + j];
+    }
+  }
 }
 
 inline void elemental_fits(TableView table, Random* streams, double* coefs, Context& context) {
@@ -75,13 +105,9 @@ inline void elemental_fits(TableView table, Random* streams, double* coefs, Cont
     }
     // The shortest move that puts the fit through the row.
     const Vec distance = squared > 0 ? (row[p] - short_dot(coef, row, p)) / squared : Vec{};
+    combine_directions(basis, p, reach, free, move);
     for (std::size_t j = 0; j < p; ++j) {
-      Vec sum{};
-      for (std::size_t d = 0; d < free; ++d) {
-        sum += basis[d * p + j] * reach[d];
-      }
-      move[j] = sum;
-      coef[j] += distance * sum;
+      coef[j] += distance * move[j];
     }
     // A Householder reflection turns the last direction into that move, which is then dropped.
     const std::size_t last = free - 1;
@@ -94,8 +120,11 @@ inline void elemental_fits(TableView table, Random* streams, double* coefs, Cont
       move[j] = (move[j] + length * basis[last * p + j]) * scale;
     }
     for (std::size_t d = 0; d < last; ++d) {
+      const Vec along = reach[d];
+      Vec* direction = basis + d * p;
+      _Pragma("GCC unroll 4")
       for (std::size_t j = 0; j < p; ++j) {
-        basis[d * p + j] -= reach[d] * move[j];
+        direction[j] -= along * move[j];
       }
     }
   }

@@ -138,26 +138,57 @@ inline Number short_dot(const Number* a, const Number* b, std::size_t size) {
   return k < size ? even + odd + a[k] * b[k] : even + odd;
 }
 
+constexpr std::size_t kDots = 4;  // products in flight
+
+// The products of `shared` with several others at once, which hides the latency of each sum.
+template <class Number>
+[[gnu::always_inline]] inline void dot_group(const Number* const (&others)[kDots],
+                                             const Number* shared, std::size_t size,
+                                             Number (&dots)[kDots]) {
+  for (std::size_t k = 0; k < size; ++k) {
+    TRIMREG_UNROLL
+    for (std::size_t g = 0; g < kDots; ++g) {
+      dots[g] += others[g][k] * shared[k];
+    }
+  }
+}
+
 // Solves by LDL' in place, and returns the fall in the sum of squares. A dependent column gets a
 // step of 0, so a level with no covered rows keeps its effect and the cost still falls.
 template <class Number>
 inline Number solve_in_place(std::size_t predictors, Number* sums, Number* step) {
   constexpr double kDependent = 1e-13;
   const Number zero{};
-  Number* scaled = step;  // the current row of L D
+  Number* reciprocals = step;
   Number explained{};
-  for (std::size_t j = 0; j <= predictors; ++j) {
-    Number* row = sums + packed_index(j, 0);
+  // Rows up to k hold L, and those below it L D.
+  for (std::size_t k = 0;; ++k) {
+    Number* row = sums + packed_index(k, 0);
     explained = zero;
-    for (std::size_t k = 0; k < j; ++k) {
-      const Number* above = sums + packed_index(k, 0);
-      scaled[k] = row[k] - short_dot(scaled, above, k);
-      row[k] = scaled[k] * above[k];  // diagonals hold reciprocals
-      explained += row[k] * scaled[k];
+    for (std::size_t m = 0; m < k; ++m) {
+      const Number scaled = row[m];
+      row[m] = scaled * reciprocals[m];
+      explained += row[m] * scaled;
     }
-    if (j < predictors) {
-      const Number pivot = row[j] - explained;
-      row[j] = pivot > kDependent * row[j] ? 1 / pivot : zero;
+    if (k == predictors) {
+      break;
+    }
+    const Number pivot = row[k] - explained;
+    reciprocals[k] = pivot > kDependent * row[k] ? 1 / pivot : zero;
+    std::size_t j = k + 1;
+    for (; j + kDots <= predictors + 1; j += kDots) {
+      const Number* const below[kDots] = {sums + packed_index(j, 0), sums + packed_index(j + 1, 0),
+                                          sums + packed_index(j + 2, 0),
+                                          sums + packed_index(j + 3, 0)};
+      Number dots[kDots] = {};
+      dot_group(below, row, k, dots);
+      TRIMREG_UNROLL
+      for (std::size_t g = 0; g < kDots; ++g) {
+        sums[packed_index(j + g, k)] -= dots[g];
+      }
+    }
+    for (; j <= predictors; ++j) {
+      sums[packed_index(j, k)] -= short_dot(sums + packed_index(j, 0), row, k);
     }
   }
   const Number* last = sums + packed_index(predictors, 0);

@@ -174,14 +174,14 @@ partition_tasks <- list(
     rare <- rare_rows(data, job$model, input, index, job$control)
     expanded_rows(data, rare$rows[rare$drawn], rare$chance[rare$drawn])
   },
-  slice = function(job, index, input) {
+  slices = function(job, index, input) {
     held <- job$held[[index]][["table"]] %or% partition_table(job, index)
     if (job$reread) {
       on.exit(cpp_release_table(held$table))
     }
-    slice <- with_engine(job$control, function(settings) {
-      cpp_cut_slice(held$table, input, index, settings)
+    slices <- with_engine(job$control, function(settings) {
+      lapply(input$requests, function(request) cpp_cut_slice(held$table, request, index, settings))
     })
-    c(slice, held[c("remote", "remote_weight")])
+    c(list(slices = slices), held[c("remote", "remote_weight")])
   }
 )

@@ -156,13 +156,13 @@ fit_in_rounds <- function(pool, model, design, request, band_rows) {
     news <<- list(scaling = scaling)
     c(fit_plan(request, n, rank, h), list(rows = model$rows, weight = n, band_rows = band_rows))
   }
-  exchange <- function(stage, request) {
-    slices <- run_round(pool, stage, "slice", request, news = news)
+  exchange <- function(stage, requests) {
+    replies <- run_round(pool, stage, "slices", list(requests = requests), news = news)
     if (!is.null(news)) {
-      check_remote_partitions(pool, slices, n - h)
+      check_remote_partitions(pool, replies, n - h)
       news <<- NULL
     }
-    slices
+    lapply(replies, `[[`, "slices")
   }
   sample <- balance_sample(pool, complete_sample(pool, model, design, control$seed, control))
   core <- with_engine(control, function(settings) {
@@ -189,10 +189,10 @@ fit_in_rounds <- function(pool, model, design, request, band_rows) {
   fit
 }
 
-check_remote_partitions <- function(pool, slices, trimmed) {
-  rows <- lapply(slices, `[[`, "remote")
+check_remote_partitions <- function(pool, replies, trimmed) {
+  rows <- lapply(replies, `[[`, "remote")
   labels <- sprintf("%d in partition %d", unlist(rows), rep(pool$active, lengths(rows)))
-  weight <- sum(vapply(slices, `[[`, 0, "remote_weight"))
+  weight <- sum(vapply(replies, `[[`, 0, "remote_weight"))
   check_remote_rows(list(rows = labels), seq_len(min(length(labels), 10L)), weight, trimmed)
 }
 

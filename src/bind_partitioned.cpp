@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <string>
+#include <utility>
 
 #include "bind_common.h"
 #include "bind_trimmed.h"
@@ -83,29 +84,51 @@ Slice unpack_slice(const Rcpp::List& slice) {
           as<bool>(slice["thinned"])};
 }
 
+template <class Value>
+Rcpp::List safely_packed(const Value& value) {
+  return safely([&]() -> SEXP { return pack(value); });
+}
+
+// Each partition's reply has a slice for each request.
+std::vector<Slice> run_round(const Rcpp::Function& exchange, const std::string& stage,
+                             const std::vector<SliceRequest>& requests) {
+  const Rcpp::List packed = safely([&]() -> SEXP {
+    Rcpp::List list(requests.size());
+    std::transform(requests.begin(), requests.end(), list.begin(),
+                   [](const SliceRequest& request) { return pack(request); });
+    return list;
+  });
+  const Rcpp::List replies = exchange(stage, packed);
+  std::vector<Slice> merged;
+  for (R_xlen_t k = 0; k < packed.size(); ++k) {
+    std::vector<Slice> slices;
+    for (SEXP reply : replies) {
+      slices.push_back(unpack_slice(VECTOR_ELT(reply, k)));
+    }
+    merged.push_back(merge_slices(slices));
+  }
+  return merged;
+}
+
 Partitions as_partitions(const Rcpp::List& plan, const Rcpp::Function& exchange) {
   return {as<double>(plan["rows"]), as<double>(plan["weight"]), as<double>(plan["band_rows"]),
-          [&exchange](const std::string& stage, const SliceRequest& request) {
-            std::vector<Slice> slices;
-            for (SEXP reply : Rcpp::List(exchange(stage, pack(request)))) {
-              slices.push_back(unpack_slice(reply));
-            }
-            return merge_slices(slices);
+          [&exchange](const std::string& stage, const std::vector<SliceRequest>& requests) {
+            return run_round(exchange, stage, requests);
           }};
 }
 
 }  // namespace
 }  // namespace trimreg
 
-// `make_plan(rank, scaling)` is called once the sample has fixed those. `exchange(stage, request)`
-// runs a round, and returns a slice from each partition that has rows.
+// `make_plan(rank, scaling)` is called once the sample has fixed those. `exchange(stage, requests)`
+// runs a round, and returns the slices from each partition that has rows.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_fit_partitioned(const Rcpp::List& sample, const Rcpp::Function& make_plan,
                                const Rcpp::Function& exchange, const Rcpp::List& settings) {
   trimreg::Engine engine = trimreg::make_engine(settings);
   const trimreg::Problem problem(trimreg::as_dataset(sample), engine);
-  const Rcpp::List plan =
-      make_plan(static_cast<int>(problem.table().predictors), trimreg::pack(problem.scaling()));
+  const Rcpp::List plan = make_plan(static_cast<int>(problem.table().predictors),
+                                    trimreg::safely_packed(problem.scaling()));
   const trimreg::FitOptions options = trimreg::as_fit_options(plan);
   const trimreg::PartitionedFit result =
       trimreg::fit_partitioned(problem, trimreg::as_partitions(plan, exchange), options, engine);
@@ -125,11 +148,14 @@ Rcpp::List cpp_hold_table(const Rcpp::List& data, const Rcpp::List& scaling,
   trimreg::Engine engine = trimreg::make_engine(settings);
   const trimreg::Scaling unpacked = trimreg::unpack_scaling(scaling);
   trimreg::RowList remote;
-  const Rcpp::XPtr<trimreg::Table> table(
-      new trimreg::Table(scaled_table(trimreg::as_dataset(data), unpacked, remote, engine)));
-  reduce_table(*table, unpacked, engine);
-  return Rcpp::List::create(Rcpp::Named("table") = table,
-                            Rcpp::Named("remote") = trimreg::as_positions(remote));
+  trimreg::Table table = scaled_table(trimreg::as_dataset(data), unpacked, remote, engine);
+  reduce_table(table, unpacked, engine);
+  return trimreg::safely([&]() -> SEXP {
+    const Rcpp::XPtr<trimreg::Table> held(new trimreg::Table);
+    *held = std::move(table);
+    return Rcpp::List::create(Rcpp::Named("table") = held,
+                              Rcpp::Named("remote") = trimreg::as_positions(remote));
+  });
 }
 
 // R cannot see a table's size, so it would be slow to collect one.
@@ -142,7 +168,7 @@ Rcpp::List cpp_cut_slice(SEXP table, const Rcpp::List& request, int index,
   trimreg::Engine engine = trimreg::make_engine(settings);
   const trimreg::Slice slice = cut_slice(Rcpp::XPtr<trimreg::Table>(table)->view(),
                                          trimreg::unpack_request(request), index, engine);
-  return trimreg::safely([&]() -> SEXP { return trimreg::pack(slice); });
+  return trimreg::safely_packed(slice);
 }
 
 // Positions from 1, as doubles, since `total` may be beyond R's integers.
@@ -162,8 +188,9 @@ std::vector<double> cpp_sample_rows(double total, double count, int seed) {
 SEXP cpp_sample_gaps(const Rcpp::List& sample, const Rcpp::List& settings) {
   trimreg::Engine engine = trimreg::make_engine(settings);
   const trimreg::Problem problem(trimreg::as_dataset(sample), engine);
-  return has_every_direction(problem, engine) ? R_NilValue
-                                              : Rcpp::wrap(trimreg::pack(problem.scaling()));
+  return has_every_direction(problem, engine)
+             ? R_NilValue
+             : Rcpp::wrap(trimreg::safely_packed(problem.scaling()));
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -196,6 +223,8 @@ Rcpp::List cpp_rare_rows(const Rcpp::List& data, const Rcpp::List& plan, int ind
       drawn.push_back(random.uniform() < chances[i]);
     }
   }
-  return Rcpp::List::create(Rcpp::Named("rows") = trimreg::as_positions(rows),
-                            Rcpp::Named("chance") = rare, Rcpp::Named("drawn") = drawn);
+  return trimreg::safely([&]() -> SEXP {
+    return Rcpp::List::create(Rcpp::Named("rows") = trimreg::as_positions(rows),
+                              Rcpp::Named("chance") = rare, Rcpp::Named("drawn") = drawn);
+  });
 }

@@ -11,11 +11,10 @@ namespace {
 
 // Widens a window to hold the threshold, unless the sample is off by this many standard errors.
 SizeWindow with_sample_range(SizeWindow window, const Rounds& rounds, const Vector& coef,
-                             double share, double errors, Engine& engine) {
-  const double slack = errors * share_error(rounds, share);
-  const double low = share > slack ? sample_quantile(rounds, coef, share - slack, engine) : 0;
-  const double high =
-      share + slack < 1 ? sample_quantile(rounds, coef, share + slack, engine) : kAnyFinite;
+                             double share, double errors) {
+  const double slack = errors * rounds.share_error(share);
+  const double low = share > slack ? rounds.sample_quantile(coef, share - slack) : 0;
+  const double high = share + slack < 1 ? rounds.sample_quantile(coef, share + slack) : kAnyFinite;
   // A little more, as a difference may round to just short of a tied value.
   window.below = std::max(window.below, 1.001 * (window.limit - low));
   window.above = std::max(window.above, 1.001 * (std::min(high, kAnyFinite / 64) - window.limit));
@@ -26,13 +25,12 @@ SizeWindow first_window(Rounds& rounds, const Vector& coef, double share, Engine
   constexpr double kKeptThresholds = 4.5;  // 3 standard deviations, where half the rows are covered
   constexpr double kSampleError = 8;       // of a raw fit's residuals, in thresholds * sqrt(p / n)
   const TableView sample = rounds.sample();
-  const double limit = sample_quantile(rounds, coef, share, engine);
+  const double limit = rounds.sample_quantile(coef, share);
   RowMask near =
       rows_within(residuals_of(sample, coef, engine).data(), sample.rows, kKeptThresholds * limit);
   rounds.measure_from(fit_subset(sample, near, coef, engine), rounds.expansion());
-  const double ratio = static_cast<double>(sample.predictors) / static_cast<double>(sample.rows);
-  const double width = limit * std::min(0.5, kSampleError * std::sqrt(ratio));
-  return with_sample_range({limit, width, width}, rounds, coef, share, 4, engine);
+  const double width = limit * std::min(0.5, kSampleError * rounds.fit_error());
+  return with_sample_range({limit, width, width}, rounds, coef, share, 4);
 }
 
 double threshold_at(const BandRows& band, const Vector& step, Engine& engine) {
@@ -85,12 +83,6 @@ std::optional<PricedBand> price(Slice slice, SizeWindow window, double covered, 
   return band;
 }
 
-// A place for the next round.
-struct Probe {
-  Vector coef;
-  SizeWindow window;
-};
-
 Probe after_step(const Probe& from, const PricedBand& band, const Vector& step, Rounds& rounds,
                  Engine& engine) {
   const double change = rounds.typical_change(step) + std::fabs(band.threshold - from.window.limit);
@@ -101,78 +93,81 @@ Probe after_step(const Probe& from, const PricedBand& band, const Vector& step, 
 
 }  // namespace
 
-double share_error(const Rounds& rounds, double share) {
-  const auto rows = static_cast<double>(rounds.sample().rows);
-  return std::sqrt((share * (1 - share) + 1 / rows) / rows);
+RemoteDescent::RemoteDescent(Rounds rounds, double covered, Vector start, const Rounding& rounding,
+                             Engine& engine)
+    : rounds_(std::move(rounds)),
+      trimming_{Criterion::kLts, covered},
+      rounding_(rounding),
+      engine_(engine),
+      probe_{start, first_window(rounds_, start, covered / rounds_.weight(), engine)},
+      best_{std::move(start)} {}
+
+SliceRequest RemoteDescent::ask(double part) {
+  return rounds_.ask(probe_.coef, probe_.window, {}, part);
 }
 
-double sample_quantile(const Rounds& rounds, const Vector& coef, double share, Engine& engine) {
-  const TableView sample = rounds.sample();
-  const Buffer residuals = residuals_of(sample, coef, engine);
-  const Values sizes{residuals.data(), sample.rows, true};
-  const double finite = tally(sizes, sample.weights, kAnyFinite, engine).weight;
-  const Trimming part{Criterion::kLts, std::min(share * total_weight(sample), finite)};
-  return weighted_value(sizes, sample.weights, part.enough(), engine);
+// After a window that missed the threshold.
+void RemoteDescent::widen() {
+  probe_.window.below *= 4;
+  probe_.window.above = std::min(4 * probe_.window.above, kAnyFinite / 64);
+  if (++misses_ > 1) {
+    probe_.window =
+        with_sample_range(probe_.window, rounds_, probe_.coef, trimming_.covered / rounds_.weight(),
+                          std::pow(4.0, misses_ - 1));
+  }
 }
 
-Descended descend(Rounds& rounds, double covered, Vector coef, double to_beat,
-                  const Rounding& rounding, Engine& engine) {
+// After a step that raised the cost.
+void RemoteDescent::step_back() {
+  constexpr int kMostSetbacks = 4;
+  if (!plain_ || ++setbacks_ > kMostSetbacks) {
+    state_ = State::kSettled;
+  } else {
+    probe_ = *std::exchange(plain_, std::nullopt);
+  }
+}
+
+void RemoteDescent::advance(Slice slice) {
   constexpr double kNegligibleGain = 1e-13;
   constexpr double kNegligibleDoubt = 1e-11;
   constexpr double kMostDoubt = 1e-3;
-  constexpr double kMostRoundsToCatchUp = 100;
-  constexpr int kMostSetbacks = 4;
-  const Trimming all{Criterion::kLts, covered};
-  const double share = covered / rounds.weight();
-  rounds.begin("concentrating");
-  Probe probe{coef, first_window(rounds, coef, share, engine)};
-  Candidate best{std::move(coef), kInfinity};
-  std::optional<Probe> plain;  // one C-step from the best fit, which cannot lose
-  int misses = 0;
-  int setbacks = 0;
-  for (int round = 0; round < Rounds::kMost; ++round) {
-    Slice slice = rounds.cut(probe.coef, probe.window);
-    const std::optional<PricedBand> band =
-        price(std::move(slice), probe.window, covered, rounds.grain(), engine);
-    if (!band) {
-      probe.window.below *= 4;
-      probe.window.above = std::min(4 * probe.window.above, kAnyFinite / 64);
-      if (++misses > 1) {
-        const double errors = std::pow(4.0, misses - 1);
-        probe.window = with_sample_range(probe.window, rounds, probe.coef, share, errors, engine);
-      }
-      continue;
-    }
-    misses = 0;
-    const Move one = c_step(band->rows, engine);
-    const double cost = std::max(one.cost_before, 0.0);
-    if (is_rounding(all.typical_residual(cost + band->doubt), rounding(probe.coef))) {
-      return {{std::move(probe.coef), cost}};
-    }
-    if (!(band->doubt <= kMostDoubt * cost)) {
-      probe = after_step(probe, *band, Vector(probe.coef.size()), rounds, engine);
-      continue;
-    }
-    if (!(cost - band->doubt < best.cost)) {
-      if (!plain || ++setbacks > kMostSetbacks) {
-        return {std::move(best)};
-      }
-      probe = *std::exchange(plain, std::nullopt);
-      continue;
-    }
-    best = {probe.coef, cost + band->doubt};
-    const Move move = concentrate(band->rows, engine);
-    if (cost - move.cost_after <= kNegligibleGain * cost &&
-        band->doubt <= kNegligibleDoubt * cost) {
-      return {{std::move(probe.coef), cost}};
-    }
-    if (cost - band->doubt - kMostRoundsToCatchUp * (cost - move.cost_after) > to_beat) {
-      return {std::move(best)};
-    }
-    plain = after_step(probe, *band, one.step, rounds, engine);
-    probe = after_step(probe, *band, move.step, rounds, engine);
+  constexpr double kMostRoundsToCatchUp = 20;
+  rounds_.note(slice);
+  state_ = rounds_.exhausted() ? State::kGivenUp : State::kRunning;
+  const std::optional<PricedBand> band =
+      price(std::move(slice), probe_.window, trimming_.covered, rounds_.grain(), engine_);
+  if (!band) {
+    widen();
+    return;
   }
-  return {std::move(best), false};
+  misses_ = 0;
+  const Move one = c_step(band->rows, engine_);
+  const double cost = std::max(one.cost_before, 0.0);
+  if (is_rounding(trimming_.typical_residual(cost + band->doubt), rounding_(probe_.coef))) {
+    best_ = {probe_.coef, cost};
+    state_ = State::kExact;
+    return;
+  }
+  if (!(band->doubt <= kMostDoubt * cost)) {
+    probe_ = after_step(probe_, *band, Vector(probe_.coef.size()), rounds_, engine_);
+    return;
+  }
+  if (!(cost - band->doubt < best_.cost)) {
+    step_back();
+    return;
+  }
+  const Move move = concentrate(band->rows, engine_);
+  const double gain = cost - move.cost_after;
+  if (gain <= kNegligibleGain * cost && band->doubt <= kNegligibleDoubt * cost) {
+    best_ = {probe_.coef, cost};
+    state_ = State::kSettled;
+    return;
+  }
+  best_ = {probe_.coef, cost + band->doubt};
+  forecast_ = move.cost_after;
+  hope_ = cost - band->doubt - kMostRoundsToCatchUp * gain;
+  plain_ = after_step(probe_, *band, one.step, rounds_, engine_);
+  probe_ = after_step(probe_, *band, move.step, rounds_, engine_);
 }
 
 }  // namespace trimreg

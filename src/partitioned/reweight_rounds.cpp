@@ -47,7 +47,7 @@ double whitened_length(const Vector& step, const SubsetFit& fit) {
 
 }  // namespace
 
-KeptSummary reweight_in_rounds(Rounds& rounds, Reweighter reweighter, Vector start, double cutoff,
+KeptSummary reweight_in_rounds(Rounds rounds, Reweighter reweighter, Vector start, double cutoff,
                                Engine& engine) {
   constexpr double kFirstWidth = 0.2;  // the first scale is low, as it comes from a narrower cut
   constexpr double kNegligibleStep = 1e-4;
@@ -69,17 +69,23 @@ KeptSummary reweight_in_rounds(Rounds& rounds, Reweighter reweighter, Vector sta
     return std::max(rule.statistical, rule.rounding);
   };
 
-  rounds.begin("reweighting");
-  Table table = with_stand_ins(rounds.cut(last.fit.coef, {cutoff}));
+  const auto fetch = [&](SizeWindow window, std::optional<KeepRule> rule) {
+    const std::vector<Slice> slices =
+        rounds.partitions().exchange("reweighting", {rounds.ask(last.fit.coef, window, rule)});
+    rounds.note(slices.front());
+    return with_stand_ins(slices.front());
+  };
+
+  Table table = fetch({cutoff}, {});
   move_to(fit_band(table, rows_within(table.response(), table.view().rows, cutoff)));
   if (!reweighter.iterates()) {
     return last;
   }
   SizeWindow window{limit_of(last), kFirstWidth * limit_of(last), kFirstWidth * limit_of(last)};
-  for (int round = 0; round < Rounds::kMost; ++round) {
+  while (!rounds.exhausted()) {
     const KeepRule rule = reweighter.rule_for(last.scale, last.fit.weight);
     rounds.measure_from(last.fit);
-    table = with_stand_ins(rounds.cut(last.fit.coef, window, rule));
+    table = fetch(window, rule);
     RowMask kept = admitted(table.view(), last.fit, {rule, last.fit.weight, p}, engine);
     KeptFit next = fit_band(table, std::move(kept));
     next = reweighter.iterate(std::move(next), engine);

@@ -14,7 +14,7 @@ struct KeptSummary {
 
 // Runs the steps of `reweighter` on all the rows, starting from those within `cutoff` of `start`.
 // Each round takes as many as its band allows.
-KeptSummary reweight_in_rounds(Rounds& rounds, Reweighter reweighter, Vector start, double cutoff,
+KeptSummary reweight_in_rounds(Rounds rounds, Reweighter reweighter, Vector start, double cutoff,
                                Engine& engine);
 
 }  // namespace trimreg

@@ -13,27 +13,50 @@ struct Partitions {
   double rows = 0;
   double weight = 0;     // their case weights' total
   double band_rows = 0;  // about the most that a round may send
-  std::function<Slice(const std::string& stage, const SliceRequest&)> exchange;
+  // One round, which answers every request.
+  std::function<std::vector<Slice>(const std::string& stage, const std::vector<SliceRequest>&)>
+      exchange;
 };
 
-// Runs rounds, and sizes their bands from a sample of the rows and from the round before.
+// The size of a residual that is only rounding, near these coefficients.
+using Rounding = std::function<double(const Vector&)>;
+
+// The largest residual that counts as zero.
+inline double zero_cutoff(double rounding) {
+  return first_cutoff(Reweighting::kIterated, 0, rounding);
+}
+
+// A series of rounds about one threshold. It sizes their bands from a sample of the rows and from
+// the round before.
 class Rounds {
  public:
-  // A descent or a reweighting that has not settled by then is given up.
-  static constexpr int kMost = 100;
-
   Rounds(const Partitions& partitions, TableView sample, Random random, Engine& engine);
 
-  [[nodiscard]] TableView sample() const { return sample_; }
+  // A new series, with the same leverages and a random stream of its own.
+  [[nodiscard]] Rounds branch(std::size_t index) const;
+
+  [[nodiscard]] const Partitions& partitions() const { return partitions_; }
   [[nodiscard]] double weight() const { return partitions_.weight; }
+
+  [[nodiscard]] TableView sample() const { return sample_; }
   // The weight that one unit of the sample's stands for.
   [[nodiscard]] double expansion() const { return expansion_; }
+  // The standard error of a share of the rows, as the sample estimates it.
+  [[nodiscard]] double share_error(double share) const;
+  // The root of p / n for the sample, with which the error of a fit to it grows.
+  [[nodiscard]] double fit_error() const;
+  // The residual size that this share of the sample is within, and the converse.
+  [[nodiscard]] double sample_quantile(const Vector& coef, double share) const;
+  [[nodiscard]] double sample_share(const Vector& coef, double size) const;
 
-  // Starts a series of rounds about one threshold.
-  void begin(std::string stage);
   // Takes leverages from this fit, whose weights are `expansion` times too small.
   void measure_from(const SubsetFit& fit, double expansion = 1);
-  Slice cut(const Vector& coef, SizeWindow window, std::optional<KeepRule> rule = {});
+  // The next request, for this part of a whole band. Its answer must then be noted.
+  SliceRequest ask(const Vector& coef, SizeWindow window, std::optional<KeepRule> rule = {},
+                   double part = 1);
+  void note(const Slice& slice);
+  // Whether the series has run so long that it is to be given up.
+  [[nodiscard]] bool exhausted() const { return count_ >= 100; }
   // The weight that one row of the last band stands for, if that was thinned.
   [[nodiscard]] double grain() const;
 
@@ -44,6 +67,7 @@ class Rounds {
 
  private:
   double sampled_weight(const Vector& coef, SizeWindow window);
+  [[nodiscard]] double band_rows() const;
 
   const Partitions& partitions_;
   TableView sample_;
@@ -51,7 +75,7 @@ class Rounds {
   Engine& engine_;
   double expansion_;
   double row_weight_;
-  std::string stage_;
+  int count_ = 0;
   SliceRequest request_;
   double density_ = 0;  // weight for each unit of residual size, in the last window
 };

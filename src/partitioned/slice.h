@@ -1,6 +1,7 @@
 #ifndef TRIMREG_PARTITIONED_SLICE_H
 #define TRIMREG_PARTITIONED_SLICE_H
 
+#include <algorithm>
 #include <optional>
 
 #include "trimmed/reweight.h"
@@ -15,6 +16,7 @@ struct SizeWindow {
 
   [[nodiscard]] double low() const { return limit - below; }
   [[nodiscard]] double high() const { return limit + above; }
+  [[nodiscard]] double width() const { return std::min(below, limit) + above; }
 };
 
 // What a round asks of every partition.

@@ -1,7 +1,10 @@
 // Written by tools/regenerate.sh.
 #include "partitioned/descend.cpp"
 #include "partitioned/partitioned_fit.cpp"
+#include "partitioned/race.cpp"
 #include "partitioned/rare_rows.cpp"
 #include "partitioned/reweight_rounds.cpp"
 #include "partitioned/rounds.cpp"
 #include "partitioned/slice.cpp"
+#include "partitioned/starts.cpp"
+#include "partitioned/unlike_fits.cpp"

@@ -7,11 +7,15 @@
 #include <utility>
 
 #include "fast/sample.h"
+#include "kernels/selection.h"
+#include "linalg/decompositions.h"
 
 namespace trimreg {
 namespace {
 
 constexpr std::size_t kMostLanes = 8;
+// With fewer, a clean start is likely enough that it deserves exact steps.
+constexpr std::size_t kManyPredictors = 30;
 
 using Ranked = std::pair<double, std::size_t>;  // cost and position
 
@@ -42,6 +46,38 @@ std::vector<Ranked> distinct_costs(const Vector& costs) {
     }
   }
   return distinct;
+}
+
+// The inverse of the predictors' cross-products. A row far beyond the others counts for less, or it
+// would hide their spread.
+Table shared_metric(TableView table, Engine& engine) {
+  constexpr double kFar = 100;  // in squared lengths
+  constexpr double kLeastPivot = 1e-11;
+  const std::size_t p = table.predictors;
+  Buffer weights(padded(table.rows));
+  std::fill_n(weights.data(), padded(table.rows), 0);
+  for (std::size_t j = 0; j < p; ++j) {
+    for (std::size_t i = 0; i < table.rows; ++i) {
+      weights[i] += table.column(j)[i] * table.column(j)[i];
+    }
+  }
+  const double far = kFar * std::max(low_median({weights.data(), table.rows}, engine), 1.0);
+  for (std::size_t i = 0; i < table.rows; ++i) {
+    weights[i] = table.weight(i) * far / std::max(weights[i], far);
+  }
+  table.weights = weights.data();
+  const Matrix factor = semidefinite_factor(
+      cross_products(table, table.column(0), kAnyFinite, engine), p, kLeastPivot);
+  const Matrix inverse = invert_factor(factor);
+  Table metric(p, p);
+  for (std::size_t j = 0; j < p; ++j) {
+    Vector row(p);
+    for (std::size_t k = j; k < p; ++k) {
+      row[k] = factor(k, k) > 0 ? inverse(j, k) : 0;
+    }
+    std::copy_n(multiply(inverse, row.data()).begin(), p, metric.column(j));
+  }
+  return metric;
 }
 
 }  // namespace
@@ -147,6 +183,8 @@ void Pool::drop_repeats() {
 }
 
 void Pool::step(TableView table, LaneSteps plan, Engine& engine) {
+  const Table metric = predictors_ >= kManyPredictors ? shared_metric(table, engine) : Table();
+  plan.metric = metric.view();
   for_each_vector(plan.steps * step_work(table.rows, predictors_), engine,
                   [&](std::size_t /*at*/, double* coefs, double* costs) {
                     engine.kernels().concentrate_lanes(table, plan, coefs, costs, engine);

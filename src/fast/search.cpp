@@ -31,7 +31,6 @@ struct Round {
 constexpr std::array<Round, 3> kRounds{{{128, 2, 0.03}, {32, 3, 0.01}, {16, 4, 0}}};
 constexpr double kFirstSlack = 0.08;
 constexpr std::size_t kFinalists = 4;
-constexpr int kPlannedSteps = 8;  // for the starts that are not random
 
 class Search {
  public:
@@ -82,7 +81,8 @@ class Search {
     planned.add(anchors[0]);
     planned.add(anchors[1]);
     planned.add(central_fit(samples.back()));
-    play(planned, samples.back(), Criterion::kLts, kPlannedSteps, 0.01);
+    planned.converge(samples.back().table(), {Criterion::kLts, samples.back().trimming().covered},
+                     engine_);
     if (trimming_.criterion != Criterion::kLts) {
       play(planned, samples.back(), trimming_.criterion, kRounds.back().steps, 0);
     }
@@ -144,8 +144,9 @@ class Search {
 
   // Starts are spread over several samples, as any one may be mostly outliers.
   Pool first_round(std::size_t first, std::size_t count) {
-    const std::size_t groups = std::clamp<std::size_t>(
-        std::min(table_.rows / first_size_, count / 32), 1, kMostFirstSamples);
+    std::size_t groups = std::clamp<std::size_t>(std::min(table_.rows / first_size_, count / 32), 1,
+                                                 kMostFirstSamples);
+    groups += static_cast<std::size_t>(groups == 3);  // which two threads would share badly
     std::vector<Pool> pools(groups, empty_pool());
     const double work = step_work(first_size_ * count / groups, table_.predictors);
     engine_.for_each(groups, work * options_.steps, [&](std::size_t group) {

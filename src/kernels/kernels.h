@@ -61,6 +61,8 @@ struct LaneSteps {
   // For LTA and LMS: how widely the cost is smoothed, as a share of the threshold.
   double first_width = 0;
   double last_width = 0;
+  // If given, the inverse cross-products of all the rows, which then stand in for each lane's own.
+  TableView metric{};
 };
 
 // The vector loops, compiled once for each instruction set. "Cross-products" are those of the

@@ -4,7 +4,7 @@
 // The LTA and LMS costs have corners, and LMS a local minimum at nearly every one. These steps,
 // with one fit in each lane, go down a smoothed cost whose smoothing shrinks from step to step.
 
-#include "kernels/loops/lanes.h"
+#include "kernels/loops/conjugate.h"
 
 namespace trimreg::TRIMREG_LOOPS {
 
@@ -69,15 +69,31 @@ inline void anneal(const TableView& table, const LaneSteps& plan, Vec* coef, Vec
   constexpr double kMomentum = 0.5;
   const std::size_t p = table.predictors;
   LaneWork<Weighted> work(table, context);
-  Buffer scratch((packed_size(p) + p) * kWidth);
+  const bool shared = plan.metric.data != nullptr;
+  const std::size_t own = shared ? 0 : packed_size(p);
+  Buffer scratch((own + p + lane_rows(p + 1)) * kWidth);
   Vec* metric = as_vectors(scratch.data());
-  Vec* velocity = metric + packed_size(p);
-  Vec* pull = work.sums + packed_size(p);
+  Vec* velocity = metric + own;
+  Vec* pull = velocity + p;
+  // Turns the pull into a step, and returns the sum of the squared changes in covered residuals.
+  const auto solve = [&] {
+    if (!shared) {
+      std::copy_n(pull, p + 1, std::copy_n(metric, own, work.sums));
+      return solve_in_place(p, work.sums, work.step);
+    }
+    apply_metric(plan.metric, pull, work.step);
+    for (std::size_t j = 0; j < p; ++j) {
+      work.step[j] *= work.total / plan.covered;
+    }
+    return short_dot(pull, work.step, p);
+  };
   LaneSteps rough = plan;
   rough.slack = plan.covered * std::min(plan.first_width / 4, 0.1);
   work.cover(coef, rough, true);
-  work.sum_up();
-  std::copy_n(work.sums, packed_size(p), metric);
+  if (!shared) {
+    work.sum_up();
+    std::copy_n(work.sums, own, metric);
+  }
   std::fill_n(velocity, p, Vec{});
 
   const double shrink = std::pow(plan.last_width / plan.first_width, 1.0 / plan.steps);
@@ -87,12 +103,11 @@ inline void anneal(const TableView& table, const LaneSteps& plan, Vec* coef, Vec
       context.checkpoint();
     }
     SoftCover cover{work.limit, width * work.limit};
-    std::copy_n(metric, packed_size(p), work.sums);
-    std::fill_n(pull, p + 1, Vec{});
+    std::fill_n(pull, lane_rows(p + 1), Vec{});
     soft_pass<Kind, Weighted>(table, work.rows, coef, cover, pull);
     const Vec mass = kMinimax ? cover.edge : splat(plan.covered);
     // The root mean square change in the covered residuals, for the solved step.
-    const Vec length = square_root(solve_in_place(p, work.sums, work.step) / plan.covered);
+    const Vec length = square_root(solve() / plan.covered);
     const Vec factor =
         smaller(kGain * cover.limit * plan.covered / mass, kLongest * cover.width / length);
     for (std::size_t j = 0; j < p; ++j) {
@@ -113,8 +128,10 @@ inline void concentrate_lanes(TableView table, LaneSteps plan, double* coefs, do
                                   {anneal<Criterion::kLta, false>, anneal<Criterion::kLta, true>},
                                   {anneal<Criterion::kLms, false>, anneal<Criterion::kLms, true>}};
   Vec& cost = *as_vectors(costs);
-  kSteps[static_cast<int>(plan.criterion)][table.weights != nullptr ? 1 : 0](
-      table, plan, as_vectors(coefs), cost, context);
+  constexpr Steps kConjugate[2] = {conjugate_steps<false>, conjugate_steps<true>};
+  const bool conjugate = plan.criterion == Criterion::kLts && plan.metric.data != nullptr;
+  const Steps* steps = conjugate ? kConjugate : kSteps[static_cast<int>(plan.criterion)];
+  steps[table.weights != nullptr ? 1 : 0](table, plan, as_vectors(coefs), cost, context);
   cost = cost < kInfinity ? magnitude(cost) : splat(kInfinity);
 }
 

@@ -122,7 +122,7 @@ inline void elemental_fits(TableView table, Random* streams, double* coefs, Cont
     for (std::size_t d = 0; d < last; ++d) {
       const Vec along = reach[d];
       Vec* direction = basis + d * p;
-      _Pragma("GCC unroll 4")
+      TRIMREG_UNROLL
       for (std::size_t j = 0; j < p; ++j) {
         direction[j] -= along * move[j];
       }

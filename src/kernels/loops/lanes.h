@@ -7,9 +7,10 @@
 
 namespace trimreg::TRIMREG_LOOPS {
 
-constexpr std::size_t kLaneRows = 4;  // rows in flight
-// From here on it pays to copy out each fit's covered rows, and so skip the others.
-constexpr std::size_t kManyPredictors = kWidth == 2 ? 16 : 10 * kWidth;
+constexpr std::size_t kLaneRows = 8;  // rows in flight
+constexpr std::size_t lane_rows(std::size_t rows) {
+  return (rows + kLaneRows - 1) / kLaneRows * kLaneRows;
+}
 
 struct LaneSource {
   const double* data;
@@ -25,15 +26,15 @@ struct LaneSource {
   void checkpoint() const { context->checkpoint(); }
 };
 
-// Calls use(row, residual) for every row.
-template <class Use>
+// Calls use(row, residual) for every row. Without `Response`, that is taken to be 0.
+template <bool Response = true, class Use>
 [[gnu::always_inline]] inline void lane_residuals(const TableView& table, std::size_t rows,
                                                   const Vec* coef, const Use& use) {
   for (std::size_t i = 0; i < rows; i += kLaneRows) {
-    Vec group[kLaneRows];
+    Vec group[kLaneRows] = {};
     TRIMREG_UNROLL
     for (std::size_t g = 0; g < kLaneRows; ++g) {
-      group[g] = splat(table.column(table.predictors)[i + g]);
+      group[g] = Response ? splat(table.column(table.predictors)[i + g]) : Vec{};
     }
     for (std::size_t j = 0; j < table.predictors; ++j) {
       const double* x = table.column(j) + i;
@@ -63,15 +64,15 @@ inline Vec typical_size(const Vec* sizes, std::size_t rows) {
 }
 
 inline Vec lane_counts(const Vec* sizes, std::size_t rows, Vec limit) {
-  Vec counts[kLaneRows] = {};
+  Vec counts[4] = {};
   const Vec one = splat(1);
   for (std::size_t i = 0; i < rows; i += kLaneRows) {
     TRIMREG_UNROLL
     for (std::size_t g = 0; g < kLaneRows; ++g) {
       if constexpr (kWidth == 8) {  // a masked addition is one instruction there
-        counts[g] = sizes[i + g] <= limit ? counts[g] + one : counts[g];
+        counts[g % 4] = sizes[i + g] <= limit ? counts[g % 4] + one : counts[g % 4];
       } else {
-        counts[g] += keep_bits(one, sizes[i + g] <= limit);
+        counts[g % 4] += keep_bits(one, sizes[i + g] <= limit);
       }
     }
   }
@@ -161,7 +162,7 @@ struct LaneWork {
   LaneWork(const TableView& view, Context& owner)
       : table(view),
         context(&owner),
-        rows((view.rows + kLaneRows - 1) / kLaneRows * kLaneRows),
+        rows(lane_rows(view.rows)),
         total(Weighted ? std::accumulate(view.weights, view.weights + rows, 0.0)
                        : static_cast<double>(rows)),
         scratch((2 * rows + view.predictors + packed_size(view.predictors + 1)) * kWidth),
@@ -191,12 +192,6 @@ struct LaneWork {
 
   // The cross-products of the covered rows.
   void sum_up() {
-    if (table.predictors >= kManyPredictors) {
-      for (std::size_t lane = 0; lane < kWidth; ++lane) {
-        sum_up_lane(lane);
-      }
-      return;
-    }
     sum_cross_products(LaneSource{table.data, table.stride, sums, context}, table.predictors, sizes,
                        residuals, rows);
   }
@@ -228,40 +223,6 @@ struct LaneWork {
   template <Criterion Kind>
   static Vec loss(Vec r) {
     return Kind == Criterion::kLta ? magnitude(r) : r * r;
-  }
-
-  void sum_up_lane(std::size_t lane) {
-    constexpr std::size_t kTile = 256;
-    constexpr std::size_t kStride = kTile + 8;
-    const std::size_t p = table.predictors;
-    Buffer panel((p + 2) * kStride);
-    double* weights = panel.data() + p * kStride;
-    double* weighted_residuals = weights + kStride;
-    Vector totals(packed_size(p + 1));
-    for (std::size_t i = 0; i < rows;) {
-      context->checkpoint();
-      std::size_t taken[kTile];
-      std::size_t count = 0;
-      for (; i < rows && count < kTile; ++i) {
-        taken[count] = i;
-        weights[count] = sizes[i][lane];
-        weighted_residuals[count] = residuals[i][lane];
-        count += static_cast<std::size_t>(weights[count] != 0);
-      }
-      const std::size_t vectors = (count + kGroup * kWidth - 1) / (kGroup * kWidth) * kGroup;
-      for (std::size_t j = 0; j < p; ++j) {
-        std::transform(taken, taken + count, panel.data() + j * kStride,
-                       [from = table.column(j)](std::size_t row) { return from[row]; });
-      }
-      for (std::size_t j = 0; j < p + 2; ++j) {
-        std::fill_n(panel.data() + j * kStride + count, vectors * kWidth - count, 0);
-      }
-      sum_cross_products(RowSource{as_vectors(panel.data()), kStride / kWidth, totals.data()}, p,
-                         as_vectors(weights), as_vectors(weighted_residuals), vectors);
-    }
-    for (std::size_t slot = 0; slot < totals.size(); ++slot) {
-      sums[slot][lane] = totals[slot];
-    }
   }
 
   [[nodiscard]] Edge edge_of(double covered) const {

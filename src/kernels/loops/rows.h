@@ -88,7 +88,7 @@ struct RowSource {
   const Vec* data;
   std::size_t stride;
   double* sums;
-  std::size_t ahead = 0;  // how far on the next tile is
+  std::size_t ahead = 0;  // how far to look for the next tile
 
   [[nodiscard]] Vec at(std::size_t i, std::size_t column) const {
     return data[column * stride + i];

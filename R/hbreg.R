@@ -13,11 +13,10 @@
 #'   high breakdown means: its fit is bounded, but need not be near the truth.
 #' * `"mba"`, the median ball algorithm, draws 7 rows as centres. Around each it
 #'   fits least squares to the `p + 2 + n %/% d` nearest rows (and any that tie
-#'   with them), for d = 100, 40, 20, 10, 5, 3 and 2. Distance is Euclidean, with
-#'   each predictor divided by its median absolute deviation. Of these fits and
-#'   plain least squares, it keeps the one with the smallest median squared
-#'   residual. It resists leverage outliers, but is *not* high-breakdown:
-#'   outliers in y can lie in every ball.
+#'   with them), for d = 100, 40, 20, 10, 5, 3 and 2. Of these fits and plain
+#'   least squares, it keeps the one with the smallest median squared residual.
+#'   It resists leverage outliers, but is *not* high-breakdown: outliers in y can
+#'   lie in every ball.
 #' * `"clts"` keeps the smallest sum of the `h` smallest squared residuals among
 #'   least squares, the best attractor of the search in [lts()], and the median
 #'   attractor times 0.9999. That factor applies to the data centred at their
@@ -27,13 +26,30 @@
 #'   if 1.4 times its Q is smaller; if both qualify, the one with the smaller Q.
 #'
 #' The *median attractor* is least squares on the `h` rows with y nearest
-#' `median(y)` (and any that tie with them), followed by 10 concentration steps.
-#' Ties between candidates go to least squares. Where two rows tie within a step,
-#' as they can in a factor's small levels, rounding picks one.
+#' `median(y)` and then 10 concentration steps. Each takes all rows that tie with
+#' its last. Ties between candidates go to the one with the most zero residuals,
+#' and then to least squares.
 #'
 #' A bounded fit can still be a poor one. `"hbreg"` keeps least squares until
 #' outliers raise its Q by 40%, so it does not resist a few mild ones. Look at
 #' [response_plot()], and use [lts()] to fit the majority efficiently.
+#'
+#' @section Units, factors and wild values:
+#' The definitions above do not cover these, so they are completed as follows.
+#'
+#' * A ball's distance is Euclidean in the formula's variables, each divided by
+#'   its median absolute deviation, and any two levels of a factor are 1 apart.
+#'   So units, origins and contrasts do not matter, in interactions too. But the
+#'   balls are not affine equivariant: `I(x^2)` is a variable of its own, and
+#'   changes with the origin of `x`, where `poly(x, 2)` does not.
+#' * A robust candidate's factor level whose rows are mostly far off is refitted
+#'   on its own majority, as in [lts()], before the candidates are compared.
+#' * A row more than 1000 median absolute deviations out in any variable is in no
+#'   ball, nor in the start of the median attractor. Least squares has all rows,
+#'   and drops out if one is too large to be squared.
+#'
+#' The flat fit and the median attractor use `median(y)`, so they do not follow a
+#' plane that is added to the response.
 #'
 #' @section Inference and outliers:
 #' Where least squares wins, the scale, standard errors and intervals are those
@@ -92,10 +108,23 @@ hbreg <- function(formula, data, subset, weights, na.action, offset, contrasts =
       steps = control$steps, seed = if (method == "simple") 0L else draw_seed(control)
     )
   }
-  core <- with_engine(control, function(settings) {
-    cpp_fit_resistant(core_data(design, used), make_plan, settings)
-  })
+  data <- core_data(design, used)
+  data <- c(data, ball_variables(design$source, data$x, used))
+  core <- with_engine(control, function(settings) cpp_fit_resistant(data, make_plan, settings))
   new_hbreg(design, used, core, method, control)
+}
+
+# What distances between rows are measured on: the numeric `variables`, and then the level numbers
+# of so many `factors`. Unlike the columns `x`, they do not depend on origins or contrasts.
+ball_variables <- function(source, x, used) {
+  if (is.null(source$contrasts) && all(attr(source$terms, "order") == 1L)) {
+    return(list(variables = x, factors = 0L))
+  }
+  variables <- predictor_variables(source$model)
+  coded <- !vapply(variables, is_measured, NA)
+  variables[coded] <- lapply(variables[coded], function(values) match(values, unique(values)))
+  variables <- variable_matrix(variables[order(coded)], nrow(source$model))
+  list(variables = take_rows(variables, used), factors = sum(coded))
 }
 
 # `outlier` marks the rows that inference leaves out, which is none where least squares wins.

@@ -89,3 +89,17 @@ term_columns <- function(fit, aliased = FALSE) {
 
 # The estimated columns of the rows that the final fit keeps.
 kept_design <- function(fit) model.matrix(fit)[row_roles(fit)$kept, estimated(fit), drop = FALSE]
+
+# The variables of a model frame that its terms are made from.
+predictor_variables <- function(frame) {
+  uses <- attr(attr(frame, "terms"), "factors")
+  unclass(frame)[if (length(uses) > 0L) which(rowSums(uses) > 0)]
+}
+
+is_measured <- function(values) !is.factor(values) && is.numeric(unclass(values))
+
+variable_matrix <- function(variables, rows) {
+  labels <- rep(names(variables), vapply(variables, NCOL, 1L))
+  values <- as.double(unlist(lapply(variables, as.double), use.names = FALSE))
+  matrix(values, rows, dimnames = list(NULL, labels))
+}

@@ -21,12 +21,7 @@ numeric_predictors <- function(fit) {
   if (is.null(fit[["terms"]])) {
     return(model.matrix(fit))
   }
-  uses <- attr(fit$terms, "factors")
-  variables <- unclass(model.frame(fit))[if (length(uses) > 0L) which(rowSums(uses) > 0)]
-  variables <- Filter(function(values) !is.factor(values) && is.numeric(unclass(values)), variables)
-  labels <- rep(names(variables), vapply(variables, NCOL, 1L))
-  values <- as.double(unlist(lapply(variables, as.double), use.names = FALSE))
-  matrix(values, length(fit$residuals), dimnames = list(NULL, labels))
+  variable_matrix(Filter(is_measured, predictor_variables(model.frame(fit))), length(fit$residuals))
 }
 
 is_continuous <- function(values) {

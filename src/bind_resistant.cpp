@@ -21,8 +21,14 @@ Enum as_enum(const std::array<const char*, Size>& names, const std::string& name
   return static_cast<Enum>(std::find(names.begin(), names.end(), name) - names.begin());
 }
 
-ResistantOptions as_resistant_options(const Rcpp::List& plan) {
+Points as_points(SEXP x) {
+  return {REAL_RO(x), static_cast<std::size_t>(Rf_nrows(x)), static_cast<std::size_t>(Rf_ncols(x))};
+}
+
+ResistantOptions as_resistant_options(const Rcpp::List& data, const Rcpp::List& plan) {
   ResistantOptions options;
+  options.variables = as_points(data["variables"]);
+  options.variables.factors = Rcpp::as<std::size_t>(data["factors"]);
   options.method =
       as_enum<ResistantMethod>(kResistantMethods, Rcpp::as<std::string>(plan["method"]));
   options.covered = Rcpp::as<std::size_t>(plan["h"]);
@@ -50,8 +56,9 @@ Rcpp::List cpp_fit_resistant(const Rcpp::List& data, const Rcpp::Function& make_
   using Rcpp::Named;
   trimreg::Engine engine = trimreg::make_engine(settings);
   const trimreg::Problem problem(trimreg::as_dataset(data), engine);
-  const trimreg::ResistantOptions options = trimreg::as_resistant_options(make_plan(
-      static_cast<int>(problem.table().predictors), trimreg::as_positions(problem.remote_rows())));
+  const trimreg::ResistantOptions options =
+      trimreg::as_resistant_options(data, make_plan(static_cast<int>(problem.table().predictors),
+                                                    trimreg::as_positions(problem.remote_rows())));
   const trimreg::ResistantFit fit = trimreg::fit_resistant(problem, options, engine);
   return trimreg::safely([&]() -> SEXP {
     return Rcpp::List::create(Named("kept_columns") = trimreg::as_positions(problem.kept_columns()),
@@ -68,8 +75,7 @@ Rcpp::List cpp_fit_resistant(const Rcpp::List& data, const Rcpp::Function& make_
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_robust_scatter(SEXP x, const std::string& method, const Rcpp::List& settings) {
   using Rcpp::Named;
-  const trimreg::Points points{REAL_RO(x), static_cast<std::size_t>(Rf_nrows(x)),
-                               static_cast<std::size_t>(Rf_ncols(x))};
+  const trimreg::Points points = trimreg::as_points(x);
   trimreg::ScatterOptions options;
   options.method = trimreg::as_enum<trimreg::ScatterMethod>(trimreg::kScatterMethods, method);
   options.chi_squared_quantile = [&points](double share) {

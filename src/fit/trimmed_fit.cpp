@@ -89,6 +89,13 @@ Candidate search_raw_fit(const Problem& problem, const FitOptions& options, Engi
   return RawFit(problem, options, std::move(search), engine).best();
 }
 
+Vector seated_raw_fit(const Problem& problem, const FitOptions& options, SearchResult search,
+                      Engine& engine) {
+  RawFit raw(problem, options, std::move(search), engine);
+  raw.prefer_zero_residuals();
+  return raw.reseated();
+}
+
 TrimmedFit fit_trimmed(const Problem& problem, const FitOptions& options, Engine& engine) {
   const TableView table = problem.table();
   const Trimming trimming = options.trimming;

@@ -39,6 +39,10 @@ struct TrimmedFit {
 // The search alone, in the table's units.
 Candidate search_raw_fit(const Problem& problem, const FitOptions& options, Engine& engine);
 
+// What a search found, with ties broken and each factor level on its majority.
+Vector seated_raw_fit(const Problem& problem, const FitOptions& options, SearchResult search,
+                      Engine& engine);
+
 // The whole job: search, prove if asked, then reweight.
 TrimmedFit fit_trimmed(const Problem& problem, const FitOptions& options, Engine& engine);
 

@@ -4,9 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "resistant/medians.h"
 #include "trimmed/reweight.h"
-#include "trimmed/subset_fit.h"
 
 namespace trimreg {
 namespace {
@@ -24,12 +22,8 @@ struct Ball {
 
 class BallSearch {
  public:
-  BallSearch(const Problem& problem, Engine& engine)
-      : problem_(problem),
-        table_(problem.table()),
-        points_{problem.data().x, problem.data().rows, problem.data().columns},
-        scales_(column_scales(points_, engine)),
-        engine_(engine) {}
+  BallSearch(const Problem& problem, const PartFits& parts, Engine& engine)
+      : problem_(problem), table_(problem.table()), parts_(parts), engine_(engine) {}
 
   // The balls are nested, so each row's cross-products are found once, for its shell.
   [[nodiscard]] std::vector<Ball> fit_around(std::size_t centre) const {
@@ -38,10 +32,10 @@ class BallSearch {
     const Buffer distances = distances_from(centre);
     std::vector<Ball> balls;
     for (const std::size_t divisor : kDivisors) {
-      const double radius = scales_.with_ties(
+      const double radius = parts_.variable_scales().with_ties(
           nth_value({distances.data(), n, true}, std::min(n, p + 2 + n / divisor), engine_));
       if (balls.empty() || radius > balls.back().squared_radius) {
-        balls.push_back({centre, radius, Vector(p)});
+        balls.push_back({centre, radius, {}});
       }
     }
     Matrix shells(packed_size(p + 1), balls.size());
@@ -62,8 +56,7 @@ class BallSearch {
     Vector inside(shells.rows());
     for (std::size_t k = 0; k < balls.size(); ++k) {
       add_scaled(inside, 1, shells.column(k));
-      Vector sums = inside;
-      engine_.kernels().solve(p, sums.data(), balls[k].coef.data());
+      balls[k].coef = parts_.fit(inside);
     }
     return balls;
   }
@@ -105,41 +98,47 @@ class BallSearch {
     return is_rounding(std::sqrt(cost), rounding_near(problem_, half, coef, engine_)) ? 0 : cost;
   }
 
-  // To the accuracy of QR, and with a value for each effect that the ball leaves free.
-  [[nodiscard]] Vector refit(const Ball& ball) const {
-    RowMask rows =
-        rows_within(distances_from(ball.centre).data(), table_.rows, ball.squared_radius);
-    return fit_subset(table_, rows, ball.coef, engine_).coef;
+  // Gains the digits that cross-products lose.
+  [[nodiscard]] Vector refine(const Ball& ball) const {
+    return parts_.refit_nearest(ball.coef, distances_from(ball.centre).data(), ball.squared_radius);
   }
 
  private:
   [[nodiscard]] Buffer distances_from(std::size_t row) const {
-    Vector centre(points_.columns);
-    for (std::size_t j = 0; j < points_.columns; ++j) {
-      centre[j] = points_.column(j)[row];
+    const Points points = parts_.variables();
+    Vector centre(points.columns);
+    for (std::size_t j = 0; j < points.columns; ++j) {
+      centre[j] = points.column(j)[row];
     }
-    Buffer distances = squared_distances(points_, centre, scales_.spreads, engine_);
-    for (const std::size_t remote : problem_.remote_rows()) {
-      distances[remote] = kInfinity;
-    }
+    Buffer distances = squared_distances(points, centre, parts_.variable_scales().spreads, engine_);
+    parts_.leave_out_wild_rows(distances.data());
     return distances;
   }
 
   const Problem& problem_;
   TableView table_;
-  Points points_;
-  ColumnScales scales_;
+  const PartFits& parts_;
   Engine& engine_;
 };
 
+RowList draw_centres(std::size_t rows, const RowList& wild, Random random) {
+  RowList centres = sample_rows(rows - wild.size(), kCentres, random);
+  for (std::size_t& centre : centres) {
+    for (auto row = wild.begin(); row != wild.end() && *row <= centre; ++row) {
+      ++centre;
+    }
+  }
+  return centres;
+}
+
 }  // namespace
 
-std::optional<Vector> best_ball_fit(const Problem& problem, double to_beat, Random random,
-                                    Engine& engine) {
+std::optional<Vector> best_ball_fit(const Problem& problem, const PartFits& parts, double to_beat,
+                                    Random random, Engine& engine) {
   constexpr double kRounding = 1e-9;
   const TableView table = problem.table();
-  const BallSearch search(problem, engine);
-  const RowList centres = sample_rows(table.rows, kCentres, random);
+  const BallSearch search(problem, parts, engine);
+  const RowList centres = draw_centres(table.rows, parts.wild_rows(), random);
   std::vector<std::vector<Ball>> around(centres.size());
   const auto work = static_cast<double>(table.rows * (packed_size(table.predictors) + 100));
   engine.for_each(centres.size(), work,
@@ -171,8 +170,7 @@ std::optional<Vector> best_ball_fit(const Problem& problem, double to_beat, Rand
   if (!best) {
     return std::nullopt;
   }
-  const Vector refitted = search.refit(*best);
-  return search.cost_of(refitted) <= least * (1 + kRounding) ? refitted : best->coef;
+  return search.refine(*best);
 }
 
 }  // namespace trimreg

@@ -37,8 +37,8 @@ double ColumnScales::with_ties(double limit) const {
 ColumnScales column_scales(Points points, Engine& engine) {
   constexpr double kLeastSpread = 1e-300;  // its reciprocal is finite
   const std::size_t n = points.rows;
-  ColumnScales scales{Vector(points.columns), Vector(points.columns)};
-  engine.for_each(points.columns, 80 * static_cast<double>(n), [&](std::size_t j) {
+  ColumnScales scales{Vector(points.measured()), Vector(points.measured())};
+  engine.for_each(points.measured(), 80 * static_cast<double>(n), [&](std::size_t j) {
     const Values column{points.column(j), n};
     scales.medians[j] = median(column, engine);
     Vector deviations(n);
@@ -63,7 +63,13 @@ Buffer squared_distances(Points points, const Vector& centre, const Vector& spre
   for_each_chunk(points.rows, 16 * points.columns, engine, [&](const Chunk& chunk) {
     double* out = distances.data() + chunk.begin;
     std::fill_n(out, chunk.rows, 0);
-    for (std::size_t j = 0; j < points.columns; ++j) {
+    for (std::size_t j = points.measured(); j < points.columns; ++j) {
+      const double* level = points.column(j) + chunk.begin;
+      for (std::size_t i = 0, rows = chunk.rows; i < rows; ++i) {
+        out[i] += static_cast<double>(level[i] != centre[j]);
+      }
+    }
+    for (std::size_t j = 0; j < points.measured(); ++j) {
       const double* x = points.column(j) + chunk.begin;
       const double origin = centre[j];
       const double unit = 1 / spreads[j];

@@ -22,12 +22,14 @@ struct Points {
   const double* data = nullptr;
   std::size_t rows = 0;
   std::size_t columns = 0;
+  std::size_t factors = 0;  // the last columns, which hold the numbers of levels
 
+  [[nodiscard]] std::size_t measured() const { return columns - factors; }
   [[nodiscard]] const double* column(std::size_t j) const { return data + j * rows; }
 };
 
-// Each column's median and median absolute deviation. Where that is 0, the spread is the median of
-// the other deviations, or 1 if there are none.
+// Each measured column's median and median absolute deviation. Where that is 0, the spread is the
+// median of the other deviations, or 1 if there are none.
 struct ColumnScales {
   Vector medians;
   Vector spreads;
@@ -39,7 +41,8 @@ struct ColumnScales {
 
 ColumnScales column_scales(Points points, Engine& engine);
 
-// Squared Euclidean distances from a centre, with each column in units of its spread.
+// Squared Euclidean distances from a centre, with each column in units of its spread. Any two
+// levels of a factor are 1 apart.
 Buffer squared_distances(Points points, const Vector& centre, const Vector& spreads,
                          Engine& engine);
 

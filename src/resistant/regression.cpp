@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "fast/reseat.h"
+#include "fit/trimmed_fit.h"
 #include "resistant/median_ball.h"
-#include "resistant/medians.h"
 
 namespace trimreg {
 namespace {
@@ -27,7 +27,14 @@ Trimming criterion_of(const ResistantOptions& options) {
 class Contest {
  public:
   Contest(const Problem& problem, const ResistantOptions& options, Engine& engine)
-      : problem_(problem), table_(problem.table()), options_(options), engine_(engine) {
+      : problem_(problem),
+        table_(problem.table()),
+        options_(options),
+        factors_(find_factors(problem, engine)),
+        engine_(engine) {
+    if (options.method != ResistantMethod::kSimple) {
+      parts_.emplace(problem, options.variables, engine);
+    }
     RowMask all = rows_within(table_.column(table_.predictors), table_.rows, kAnyFinite);
     least_squares_ = fit_subset(table_, all, Vector(table_.predictors), engine_);
   }
@@ -41,8 +48,8 @@ class Contest {
     if (method == ResistantMethod::kSimple) {
       all.push_back(price(Source::kMedian, median_fit()));
     } else if (method == ResistantMethod::kClts) {
-      const Candidate best = fast_search(table_, options_.covered, options_.search, engine_).best;
-      all.push_back(price(Source::kSearch, best.coef));
+      all.push_back(price(Source::kSearch, settled(fast_search(table_, options_.covered,
+                                                               options_.search, engine_))));
       // The table is centred, so this shrinks towards the medians, wherever the origin is.
       Vector shrunk(table_.predictors);
       add_scaled(shrunk, kShrinkage, median_attractor().data());
@@ -54,6 +61,34 @@ class Contest {
       }
     }
     return all;
+  }
+
+  // Ties, to rounding, go to the entry with the most zero residuals, and then to the earlier one.
+  [[nodiscard]] std::size_t pick_winner(const std::vector<Entry>& entries) const {
+    constexpr double kRounding = 1e-9;
+    const double handicap = options_.method == ResistantMethod::kHbreg ? kHandicap : 1;
+    std::size_t winner = 0;
+    double least = entries[0].cost;
+    for (std::size_t k = 1; k < entries.size(); ++k) {
+      const double cost = handicap * entries[k].cost;
+      if (cost < least * (1 - kRounding) ||
+          (cost <= least * (1 + kRounding) &&
+           zeros(entries[k].coef) > zeros(entries[winner].coef))) {
+        least = cost;
+        winner = k;
+      }
+    }
+    return winner;
+  }
+
+  // With each factor level that is mostly far off put on its own majority.
+  [[nodiscard]] Vector seated(Vector coef) const {
+    if (factors_.empty()) {
+      return coef;
+    }
+    const auto [scale, rounding] = scale_of(coef);
+    return reseat_levels(table_, factors_, std::move(coef),
+                         first_cutoff(Reweighting::kIterated, scale, rounding), engine_);
   }
 
   // The raw scale of a fit, which is 0 if it is exact, and its level of rounding.
@@ -70,6 +105,32 @@ class Contest {
  private:
   // The table leaves out remote rows, which would ruin true least squares.
   [[nodiscard]] bool has_least_squares() const { return problem_.remote_rows().empty(); }
+
+  [[nodiscard]] double zero_limit(const Vector& coef) const {
+    return first_cutoff(Reweighting::kIterated, 0,
+                        rounding_near(problem_, criterion_of(options_).covered, coef, engine_));
+  }
+
+  [[nodiscard]] std::size_t zeros(const Vector& coef) const {
+    return engine_.kernels().count_at_most(
+        {residuals_of(table_, coef, engine_).data(), table_.rows, true}, zero_limit(coef));
+  }
+
+  // Breaks ties and seats levels as lts() does.
+  [[nodiscard]] Vector settled(SearchResult search) const {
+    FitOptions lts;
+    lts.trimming = lts_of(options_.covered);
+    lts.scale_factor = options_.scale_factor;
+    return seated_raw_fit(problem_, lts, std::move(search), engine_);
+  }
+
+  // An exact fit is an optimum, so it gives way to one that has more rows.
+  [[nodiscard]] Vector fullest(Vector coef) const {
+    if (scale_of(coef).first > 0) {
+      return coef;
+    }
+    return settled({{std::move(coef), 0}, true});
+  }
 
   // Exact fits all cost 0, so that rounding does not choose between them.
   Entry price(Source source, const Vector& coef) {
@@ -101,53 +162,52 @@ class Contest {
     engine_.report({"Fitting balls", 0.2});
     const Vector& plain = least_squares_.coef;
     const double to_beat = has_least_squares() ? median_square(table_, plain, engine_) : kInfinity;
-    return best_ball_fit(problem_, to_beat, options_.search.random, engine_).value_or(plain);
+    const std::optional<Vector> best =
+        best_ball_fit(problem_, *parts_, to_beat, options_.search.random, engine_);
+    return best ? fullest(seated(*best)) : plain;
+  }
+
+  // Rows that tie with the last one covered are all taken, as rounding would choose among them.
+  [[nodiscard]] Vector concentrated(Vector coef) const {
+    constexpr double kTied = 1e-8;
+    double last = 0;
+    for (int step = 0; step < kAttractorSteps; ++step) {
+      engine_.checkpoint();
+      const Buffer residuals = residuals_of(table_, coef, engine_);
+      last = nth_value({residuals.data(), table_.rows, true}, options_.covered, engine_, last);
+      const double limit = last * (1 + kTied) + zero_limit(coef);
+      coef = parts_->refit(std::move(coef), residuals, limit);
+    }
+    return coef;
   }
 
   Vector median_attractor() {
     engine_.report({"Concentrating", 0.6});
     const Dataset& data = problem_.data();
+    const ColumnScales& response = parts_->response_scales();
     Vector gaps(data.rows);
-    const ColumnScales response = column_scales({data.y, data.rows, 1}, engine_);
     engine_.kernels().add_centred({data.y, data.rows}, response.medians[0], 1, gaps.data());
     for (std::size_t i = 0; data.weights != nullptr && i < data.rows; ++i) {
       gaps[i] *= std::sqrt(data.weights[i]);
     }
-    for (const std::size_t row : problem_.remote_rows()) {
-      gaps[row] = kInfinity;
-    }
+    parts_->leave_out_wild_rows(gaps.data());
     const double limit =
         response.with_ties(nth_value({gaps.data(), data.rows, true}, options_.covered, engine_));
-    RowMask nearest = rows_within(gaps.data(), data.rows, limit);
-    Vector coef = fit_subset(table_, nearest, Vector(table_.predictors), engine_).coef;
-    for (int step = 0; step < kAttractorSteps; ++step) {
-      engine_.checkpoint();
-      coef = c_step(table_, options_.covered, std::move(coef), engine_).coef;
-    }
-    return coef;
+    const Vector attractor =
+        concentrated(parts_->refit_nearest(Vector(table_.predictors), gaps.data(), limit));
+    // The start lacks the levels with the largest effects, and only seating brings them in.
+    const Vector whole = seated(attractor);
+    return fullest(whole == attractor ? attractor : seated(concentrated(whole)));
   }
 
   const Problem& problem_;
   TableView table_;
   const ResistantOptions& options_;
+  std::vector<Factor> factors_;
   Engine& engine_;
+  std::optional<PartFits> parts_;  // which "simple" does not need
   SubsetFit least_squares_;
 };
-
-// Ties, to rounding, go to the earlier entry.
-std::size_t pick_winner(const std::vector<Entry>& entries, ResistantMethod method) {
-  constexpr double kRounding = 1e-10;
-  const double handicap = method == ResistantMethod::kHbreg ? kHandicap : 1;
-  std::size_t winner = 0;
-  double least = entries[0].cost;
-  for (std::size_t k = 1; k < entries.size(); ++k) {
-    if (handicap * entries[k].cost < least * (1 - kRounding)) {
-      least = handicap * entries[k].cost;
-      winner = k;
-    }
-  }
-  return winner;
-}
 
 // The flat fit's rows are judged as a sample of y, so that flags and scale describe that fit.
 Reweighted reweight_flat(TableView table, double level, double raw_scale, double rounding,
@@ -167,7 +227,7 @@ ResistantFit fit_resistant(const Problem& problem, const ResistantOptions& optio
   Contest contest(problem, options, engine);
   ResistantFit result;
   result.entries = contest.entries();
-  result.winner = pick_winner(result.entries, options.method);
+  result.winner = contest.pick_winner(result.entries);
   for (Entry& entry : result.entries) {
     entry.cost = criterion_of(options).rescaled(entry.cost, unit);
   }
@@ -180,9 +240,7 @@ ResistantFit fit_resistant(const Problem& problem, const ResistantOptions& optio
   if (winner.source == Source::kMedian) {
     flagged = reweight_flat(table, winner.coef[0], raw_scale, rounding, options.flagging, engine);
   } else {
-    const Vector start =
-        reseat_levels(table, find_factors(problem, engine), winner.coef,
-                      first_cutoff(Reweighting::kIterated, raw_scale, rounding), engine);
+    const Vector start = contest.seated(winner.coef);
     flagged = reweight(table, start, raw_scale, rounding, options.flagging, engine);
     // Seating a level that holds only a fill value can leave the other rows no digits.
     const Trimming sizes{Criterion::kLta, 1};

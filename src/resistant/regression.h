@@ -2,6 +2,7 @@
 #define TRIMREG_RESISTANT_REGRESSION_H
 
 #include "fast/search.h"
+#include "resistant/medians.h"
 #include "trimmed/reweight.h"
 
 namespace trimreg {
@@ -15,6 +16,7 @@ struct ResistantOptions {
   ResistantMethod method = ResistantMethod::kHbreg;
   std::size_t covered = 0;
   double scale_factor = 1;  // turns the root mean covered square into a standard deviation
+  Points variables;         // those from which the predictors were made
   SearchOptions search;
   ReweightOptions flagging;
 };

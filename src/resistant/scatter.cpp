@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 
 #include "linalg/decompositions.h"
 #include "trimmed/span.h"
@@ -18,20 +19,63 @@ struct Estimate {
   Matrix factor;  // upper-triangular R, with R'R the cross-products of the rows (1, z)
   std::vector<Vector> free_directions;  // where there are any, there is no factor
   Buffer squares;                       // every row's squared distance, over rows - 1
+  double log_determinant = -kInfinity;  // of the covariance
 
   [[nodiscard]] bool singular() const { return !free_directions.empty(); }
-
-  [[nodiscard]] double log_determinant() const {
-    if (singular()) {
-      return -kInfinity;
-    }
-    double sum = 0;
-    for (std::size_t j = 1; j < factor.cols(); ++j) {
-      sum += 2 * std::log(std::fabs(factor(j, j))) - std::log(static_cast<double>(rows - 1));
-    }
-    return sum;
-  }
 };
+
+// Sets the distances and the determinant, from the inverse factor of the rows' cross-products.
+void measure(Estimate& fit, TableView table, Matrix whitening, Engine& engine) {
+  fit.log_determinant = 0;
+  for (std::size_t j = 1; j < table.predictors; ++j) {
+    fit.log_determinant -=
+        2 * std::log(std::fabs(whitening(j, j))) + std::log(static_cast<double>(fit.rows - 1));
+  }
+  whitening(0, 0) = 0;  // the constant's own share of the leverage
+  fit.squares = Buffer(padded(table.rows));
+  for_each_chunk(
+      table.rows, 4 * packed_size(table.predictors + 1), engine, [&](const Chunk& chunk) {
+        engine.kernels().leverages(chunk.of(table), whitening, fit.squares.data() + chunk.begin);
+      });
+  std::fill(fit.squares.data() + table.rows, fit.squares.data() + padded(table.rows), kInfinity);
+}
+
+// A row that is very far out in several columns makes them look alike, and costs the distances all
+// their digits. Mixing columns changes no distance, so this clears such rows from all but one.
+Table with_far_rows_apart(TableView source, const RowMask& subset, Engine& engine) {
+  constexpr double kFar = 1e6;
+  constexpr double kCancelled = 16 * std::numeric_limits<double>::epsilon();
+  Table table(source, sample_rows(source.rows, source.rows, Random()));
+  std::vector<std::size_t> open(source.predictors - 1);
+  std::iota(open.begin(), open.end(), 1);
+  while (open.size() > 1) {
+    engine.checkpoint();
+    double largest = kFar;
+    std::size_t row = 0;
+    std::size_t column = 0;
+    for (const std::size_t j : open) {
+      for (std::size_t i = 0; i < source.rows; ++i) {
+        if (subset[i] != 0 && std::fabs(table.column(j)[i]) > largest) {
+          std::tie(largest, row, column) = std::tuple(std::fabs(table.column(j)[i]), i, j);
+        }
+      }
+    }
+    if (column == 0) {
+      break;
+    }
+    open.erase(std::find(open.begin(), open.end(), column));
+    const double* pivot = table.column(column);
+    for (const std::size_t j : open) {
+      double* z = table.column(j);
+      const double ratio = z[row] / pivot[row];
+      std::transform(z, z + source.rows, pivot, z, [ratio](double value, double part) {
+        const double rest = value - ratio * part;
+        return std::fabs(rest) > kCancelled * std::fabs(value) ? rest : 0;
+      });
+    }
+  }
+  return table;
+}
 
 // The data as a table of a constant and the standardised columns. With that constant, a row's
 // leverage is its Mahalanobis distance, so the regression kernels serve.
@@ -88,25 +132,21 @@ class Cloud {
     for (std::size_t j = 1; j < table.predictors; ++j) {
       fit.mean.push_back(sums[packed_index(j, 0)] / sums[0]);
     }
-    std::optional<Matrix> factor = cholesky_factor(sums, table.predictors, kLeastPivot);
-    if (!factor) {
-      RowMask subset = rows_within(sizes, table.rows, limit);
-      fit.free_directions = free_directions(table, span_of(subset), engine_);
-      if (fit.singular()) {
-        return fit;
-      }
-      factor = invert_factor(
-          fit_subset(table, subset, Vector(table.predictors), engine_).inverse_factor);
+    if (std::optional<Matrix> factor = cholesky_factor(sums, table.predictors, kLeastPivot)) {
+      fit.factor = std::move(*factor);
+      measure(fit, table, invert_factor(fit.factor), engine_);
+      return fit;
     }
-    fit.factor = std::move(*factor);
-
-    Matrix whitening = invert_factor(fit.factor);
-    whitening(0, 0) = 0;  // the constant's own share of the leverage
-    fit.squares = Buffer(padded(table.rows));
-    for_each_chunk(table.rows, 4 * sums.size(), engine_, [&](const Chunk& chunk) {
-      engine_.kernels().leverages(chunk.of(table), whitening, fit.squares.data() + chunk.begin);
-    });
-    std::fill(fit.squares.data() + table.rows, fit.squares.data() + padded(table.rows), kInfinity);
+    RowMask subset = rows_within(sizes, table.rows, limit);
+    fit.free_directions = free_directions(table, span_of(subset), engine_);
+    if (!fit.singular()) {
+      const auto whitening = [&](TableView rows) {
+        return fit_subset(rows, subset, Vector(table.predictors), engine_).inverse_factor;
+      };
+      fit.factor = invert_factor(whitening(table));
+      const Table apart = with_far_rows_apart(table, subset, engine_);
+      measure(fit, apart.view(), whitening(apart.view()), engine_);
+    }
     return fit;
   }
 
@@ -194,7 +234,7 @@ std::pair<Estimate, bool> choose_attractor(Cloud& cloud, ScatterMethod method) {
   }
   Estimate dgk = cloud.dgk(kSteps);
   const bool eligible = method == ScatterMethod::kMba || cloud.in_median_ball(dgk.mean);
-  if (eligible && dgk.log_determinant() <= ball.log_determinant() + kRounding) {
+  if (eligible && dgk.log_determinant <= ball.log_determinant + kRounding) {
     return {std::move(dgk), true};
   }
   return {std::move(ball), false};

@@ -95,6 +95,23 @@ test_that("wild rows whose mean is ordinary do not make the scatter singular", {
   }
 })
 
+test_that("rows of fill values leave the distances of the others alone, whatever their size", {
+  set.seed(9)
+  for (count in rep(c(1, 3, 12), 4)) {
+    x <- normal_cloud(60, 4)
+    bad <- seq_len(count)
+    distances <- function(size, method, units = 1) {
+      x[bad, ] <- size
+      robust_cov(t(units * t(x + 100)), method)$distances[-bad]
+    }
+    for (method in scatter_methods) {
+      near <- distances(1e9, method)
+      expect_equal(distances(1e20, method, 10^runif(4, -12, 20)), near, tolerance = 1e-5)
+      expect_equal(distances(1e300, method), near, tolerance = 1e-5)
+    }
+  }
+})
+
 test_that("a singular scatter is an error that names the columns", {
   set.seed(6)
   x <- as.data.frame(normal_cloud(100, 3))

@@ -71,11 +71,10 @@ smaller median squared residual. It needs an intercept. It shows how little
 high breakdown means: its fit is bounded, but need not be near the truth.
 \item \code{"mba"}, the median ball algorithm, draws 7 rows as centres. Around each it
 fits least squares to the \code{p + 2 + n \%/\% d} nearest rows (and any that tie
-with them), for d = 100, 40, 20, 10, 5, 3 and 2. Distance is Euclidean, with
-each predictor divided by its median absolute deviation. Of these fits and
-plain least squares, it keeps the one with the smallest median squared
-residual. It resists leverage outliers, but is \emph{not} high-breakdown:
-outliers in y can lie in every ball.
+with them), for d = 100, 40, 20, 10, 5, 3 and 2. Of these fits and plain
+least squares, it keeps the one with the smallest median squared residual.
+It resists leverage outliers, but is \emph{not} high-breakdown: outliers in y can
+lie in every ball.
 \item \code{"clts"} keeps the smallest sum of the \code{h} smallest squared residuals among
 least squares, the best attractor of the search in \code{\link[=lts]{lts()}}, and the median
 attractor times 0.9999. That factor applies to the data centred at their
@@ -86,13 +85,33 @@ if 1.4 times its Q is smaller; if both qualify, the one with the smaller Q.
 }
 
 The \emph{median attractor} is least squares on the \code{h} rows with y nearest
-\code{median(y)} (and any that tie with them), followed by 10 concentration steps.
-Ties between candidates go to least squares. Where two rows tie within a step,
-as they can in a factor's small levels, rounding picks one.
+\code{median(y)} and then 10 concentration steps. Each takes all rows that tie with
+its last. Ties between candidates go to the one with the most zero residuals,
+and then to least squares.
 
 A bounded fit can still be a poor one. \code{"hbreg"} keeps least squares until
 outliers raise its Q by 40\%, so it does not resist a few mild ones. Look at
 \code{\link[=response_plot]{response_plot()}}, and use \code{\link[=lts]{lts()}} to fit the majority efficiently.
+}
+
+\section{Units, factors and wild values}{
+
+The definitions above do not cover these, so they are completed as follows.
+\itemize{
+\item A ball's distance is Euclidean in the formula's variables, each divided by
+its median absolute deviation, and any two levels of a factor are 1 apart.
+So units, origins and contrasts do not matter, in interactions too. But the
+balls are not affine equivariant: \code{I(x^2)} is a variable of its own, and
+changes with the origin of \code{x}, where \code{poly(x, 2)} does not.
+\item A robust candidate's factor level whose rows are mostly far off is refitted
+on its own majority, as in \code{\link[=lts]{lts()}}, before the candidates are compared.
+\item A row more than 1000 median absolute deviations out in any variable is in no
+ball, nor in the start of the median attractor. Least squares has all rows,
+and drops out if one is too large to be squared.
+}
+
+The flat fit and the median attractor use \code{median(y)}, so they do not follow a
+plane that is added to the response.
 }
 
 \section{Inference and outliers}{

@@ -53,7 +53,9 @@ but not high-breakdown.
 \item \code{"mb"} starts from the \emph{median ball}, the half of the rows nearest the
 coordinatewise median, and takes 5 steps. Distance here is Euclidean, with
 each column divided by its median absolute deviation, so that units do not
-matter. It is high-breakdown, but understates strong correlations.
+matter. It is high-breakdown, but understates strong correlations. It is
+not affine equivariant, so rotating the columns can change it and the
+methods below.
 \item \code{"mba"} takes 5 steps from both starts, and keeps the result with the
 smaller determinant.
 \item \code{"fch"} does the same, but keeps that of \code{"mb"} whenever the other's centre

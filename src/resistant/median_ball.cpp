@@ -135,7 +135,7 @@ RowList draw_centres(std::size_t rows, const RowList& wild, Random random) {
 
 std::optional<Vector> best_ball_fit(const Problem& problem, const PartFits& parts, double to_beat,
                                     Random random, Engine& engine) {
-  constexpr double kRounding = 1e-9;
+  constexpr double kRounding = 1e-7;  // of a ball that lacks a level
   const TableView table = problem.table();
   const BallSearch search(problem, parts, engine);
   const RowList centres = draw_centres(table.rows, parts.wild_rows(), random);

@@ -65,7 +65,7 @@ class Contest {
 
   // Ties, to rounding, go to the entry with the most zero residuals, and then to the earlier one.
   [[nodiscard]] std::size_t pick_winner(const std::vector<Entry>& entries) const {
-    constexpr double kRounding = 1e-9;
+    constexpr double kRounding = 1e-7;
     const double handicap = options_.method == ResistantMethod::kHbreg ? kHandicap : 1;
     std::size_t winner = 0;
     double least = entries[0].cost;

@@ -119,7 +119,8 @@ weights.trimreg <- function(object, type = c("prior", "working", "robustness"), 
 #' @export
 case.names.trimreg <- function(object, full = FALSE, ...) {
   check_no_dots(...)
-  row_names(object)[check_flag(full, "full") | row_roles(object)$weight > 0]
+  check_has_rows(object)
+  take_rows(row_names(object), if (!check_flag(full, "full")) used_rows(object))
 }
 
 #' @rdname nobs.trimreg

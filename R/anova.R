@@ -104,7 +104,7 @@ loss_without <- function(fit, dropped, absent = FALSE) {
     return(c(sum(added[seq_len(sum(dropped))]), sum(dropped)))
   }
   # An aliased column can stand in for a dropped one, and only a refit shows that.
-  x <- model.matrix(fit)
+  x <- take_block(design_matrix(fit))
   refit <- function(columns) refit_kept(fit, x[, columns, drop = FALSE], linear_part(fit))
   smaller <- refit(!dropped & !absent)
   larger <- if (any(absent)) refit(!absent) else list(objective = 0, rank = fit$rank)
@@ -120,11 +120,9 @@ compare_fits <- function(fits, test) {
     pair <- c(k - 1L, k)[order(ranks[c(k - 1L, k)])]
     check_nested(fits[pair], pair, largest)
   }
-  refits <- lapply(fits, function(fit) {
-    refit_kept(largest, model.matrix(fit), largest$fitted.values - (fit$offset %or% 0))
-  })
-  lost <- vapply(refits, `[[`, 0, "objective")
-  df <- largest$df.residual + largest$rank - vapply(refits, `[[`, 0, "rank")
+  losses <- vapply(fits, loss_beside, numeric(2L), largest)
+  lost <- losses[1L, ]
+  df <- largest$df.residual + losses[2L, ]
   table <- data.frame(
     Res.Df = df, RSS = deviance(largest) + lost, Df = c(NA, -diff(df)),
     `Sum of Sq` = c(NA, -diff(lost)), check.names = FALSE
@@ -138,10 +136,37 @@ compare_fits <- function(fits, test) {
   table
 }
 
+# The sum of squares and the rank that `fit` lacks, on the rows that `largest` keeps.
+loss_beside <- function(fit, largest) {
+  if (only_drops_terms(fit, largest)) {
+    return(loss_without(largest, !column_terms(largest) %in% column_terms(fit)))
+  }
+  target <- largest$fitted.values - (fit$offset %or% 0)
+  refit <- refit_kept(largest, design_matrix(fit), target)
+  c(refit$objective, largest$rank - refit$rank)
+}
+
+# Whether the smaller fit's columns are plainly those of some terms of the larger, so that no row
+# need be read again.
+only_drops_terms <- function(smaller, larger) {
+  if (is.null(smaller[["terms"]]) || is.null(larger[["terms"]])) {
+    return(FALSE)
+  }
+  variables <- predictor_variables(smaller$model)
+  shared <- column_terms(larger) %in% column_terms(smaller)
+  coded <- names(smaller$contrasts)
+  identical(names(smaller$coefficients), names(larger$coefficients)[shared]) &&
+    identical(variables, unclass(larger$model)[names(variables)]) &&
+    (is.null(coded) || identical(smaller$contrasts, larger$contrasts[coded])) &&
+    identical(smaller$offset, larger$offset)
+}
+
 # `pair` holds the smaller fit and then the larger; `numbers` are their places in the call.
 check_nested <- function(pair, numbers, largest) {
   data <- lapply(pair, function(fit) {
-    list(row_roles(fit)[c("weight", "count")], response_values(fit))
+    check_has_rows(fit)
+    roles <- if (any(fit$weights != 1)) row_roles(fit)[c("weight", "count")]
+    list(roles, observed_response(fit))
   })
   if (!identical(data[[1L]], data[[2L]])) {
     fail(
@@ -149,9 +174,15 @@ check_nested <- function(pair, numbers, largest) {
       " must be fitted to the same rows, with the same response and weights."
     )
   }
-  larger <- model.matrix(pair[[2L]])
+  if (!only_drops_terms(pair[[1L]], pair[[2L]])) {
+    check_spanned(pair, numbers, largest)
+  }
+}
+
+check_spanned <- function(pair, numbers, largest) {
+  larger <- `rownames<-`(model.matrix(pair[[2L]]), NULL)
   shift <- (pair[[1L]]$offset %or% 0) - (pair[[2L]]$offset %or% 0)
-  smaller <- model.matrix(pair[[1L]])
+  smaller <- `rownames<-`(model.matrix(pair[[1L]]), NULL)
   shared <- match(colnames(smaller), colnames(larger))
   is_new <- vapply(seq_along(shared), function(j) !identical(smaller[, j], larger[, shared[j]]), NA)
   extra <- cbind(smaller[, is_new, drop = FALSE], if (any(shift != 0)) shift)
@@ -164,13 +195,11 @@ check_nested <- function(pair, numbers, largest) {
   }
 }
 
-response_values <- function(fit) as.double(if (is.null(fit[["terms"]])) fit$y else fit$model[[1L]])
-
 # Least squares on the rows that `fit` keeps. Unlike qr(), the core judges rank whatever the origin.
 refit_kept <- function(fit, x, y) {
   rows <- row_roles(fit)
   trim_fit(
-    x[rows$kept, , drop = FALSE], y[rows$kept],
+    take_block(x, rows$kept), unname(y)[rows$kept],
     weights = rows$weight[rows$kept], h = sum(rows$kept), reweight = "none",
     control = trim_control(seed = 1L, progress = FALSE)
   )

@@ -98,16 +98,23 @@ whiten <- function(fit, x) x[, estimated(fit), drop = FALSE] %*% inverse_factor(
 squared_lengths <- function(fit, x) {
   factor <- matrix(0, ncol(x), fit$rank)
   factor[estimated(fit), ] <- inverse_factor(fit)
+  squared_products(x, factor)
+}
+
+squared_products <- function(x, factor) {
   with_engine(trim_control(), function(settings) cpp_squared_lengths(x, factor, settings))
 }
+
+# A triangle T with T T' = F F', for some rows F of the inverse factor.
+compact_factor <- function(rows) if (nrow(rows) == 0L) rows else t(qr.R(qr(t(rows), tol = 0)))
 
 # The scale that, times F, gives standard errors.
 error_scale <- function(fit) fit$scale / sqrt(fit$truncation)
 
-covariance_at <- function(fit, scale) {
-  covariance <- tcrossprod(scale * inverse_factor(fit))
-  dimnames(covariance) <- rep(list(names(fit$coefficients)[estimated(fit)]), 2L)
-  covariance
+covariance_at <- function(fit, scale) name_square(fit, tcrossprod(scale * inverse_factor(fit)))
+
+name_square <- function(fit, values) {
+  `dimnames<-`(values, rep(list(names(fit$coefficients)[estimated(fit)]), 2L))
 }
 
 # Euclidean, and right even where the squares are beyond a double's range.
@@ -130,9 +137,15 @@ rounding_scale <- function(fit) {
   if (fit$rank == 0L) {
     return(0)
   }
-  column_lengths <- row_lengths(t(solve(inverse_factor(fit), tol = 0)))
-  size <- sum(abs(fit$coefficients[estimated(fit)]) * column_lengths)
-  64 * .Machine$double.eps * size
+  64 * .Machine$double.eps * sum(abs(fit$coefficients[estimated(fit)]) * column_lengths(fit))
+}
+
+# Of the weighted design, on the kept rows.
+column_lengths <- function(fit) row_lengths(t(solve(inverse_factor(fit), tol = 0)))
+
+# Whether products with the covariance would cancel most of their digits, as they do for timestamps.
+is_ill_conditioned <- function(fit) {
+  fit$rank > 1L && max(row_lengths(inverse_factor(fit)) * column_lengths(fit)) > 1e6
 }
 
 # What a test divides by. An exact fit has only rounding to judge an effect against; where all its
@@ -187,7 +200,7 @@ sequential_squares <- function(fit, columns) {
     return(numeric())
   }
   last_first <- rev(columns)
-  triangle <- qr.R(qr(t(fit$inverse_factor[last_first, , drop = FALSE]), tol = 0))
+  triangle <- t(compact_factor(fit$inverse_factor[last_first, , drop = FALSE]))
   # A kept row that is very far out can leave a pivot smaller than rounding.
   lost <- diag(triangle) == 0
   diag(triangle)[lost] <- .Machine$double.eps * colSums(abs(triangle))[lost]

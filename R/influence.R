@@ -70,7 +70,7 @@ check_diagnosable <- function(fit) {
 # `residuals` are weighted by precision, and `counts` are case weights or NULL.
 fitted_rows <- function(fit) {
   check_diagnosable(fit)
-  used <- used_rows(list(weights = fit[["weights"]]))
+  used <- used_rows(fit)
   weights <- if (!is.null(fit[["weights"]])) as.double(take_rows(fit$weights, used))
   residuals <- as.double(take_rows(unname(fit$residuals), used))
   rows <- list(used = used, weights = weights, counts = if (has_case_weights(fit)) weights)
@@ -106,7 +106,7 @@ model_span <- function(fit, rows) {
     return(qr.Q(fit$qr)[, seq_len(fit$rank), drop = FALSE] / rows$root_precision)
   }
   x <- take_rows(model.matrix(fit), rows$used)
-  if (all(estimated(fit))) x else x[, estimated(fit), drop = FALSE]
+  if (all(estimated(fit))) x else take_block(x, columns = estimated(fit))
 }
 
 # The `leverage`, `cook` and `pena` of each used row.

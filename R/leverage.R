@@ -43,9 +43,8 @@ rstudent.trimreg <- function(model, ...) {
   residuals <- standardised_residuals(model)
   df <- model$df.residual
   if (has_errors(model) && df > 1) {
-    kept <- !model$outlier
-    others <- pmax(df - residuals[kept]^2 / model$truncation, 0) / (df - 1)
-    residuals[kept] <- residuals[kept] / sqrt(others)
+    others <- pmax(df - unname(residuals)^2 / model$truncation, 0) / (df - 1)
+    residuals <- residuals / sqrt(replace(others, model$outlier, 1))
   }
   stats::naresid(model$na.action, residuals)
 }
@@ -54,9 +53,8 @@ rstudent.trimreg <- function(model, ...) {
 full_leverage <- 1 - 1e-9
 
 # The variance of each row's fitted value over that of one observation. An outlier's can pass 1.
-row_leverage <- function(fit) {
-  check_has_rows(fit)
-  leverage <- squared_lengths(fit, fit[["x"]] %or% model.matrix(fit))
+row_leverage <- function(fit, x = design_matrix(fit)) {
+  leverage <- squared_lengths(fit, x)
   if (anyNA(leverage)) {
     leverage[is.na(leverage)] <- Inf
   }
@@ -74,7 +72,8 @@ times_precision <- function(fit, values, power = 1) {
 
 hat_values <- function(fit, leverage) {
   out <- which(unname(fit$outlier))
-  hat <- replace(pmin(leverage, 1), out, 1 / (1 + 1 / leverage[out]))
+  below_one <- 1 - .Machine$double.neg.eps # as sandwich divides by 1 less the hat value
+  hat <- replace(pmin(leverage, 1), out, pmin(1 / (1 + 1 / leverage[out]), below_one))
   stats::setNames(hat, names(fit$residuals))
 }
 
@@ -91,7 +90,7 @@ standardised_residuals <- function(fit, leverage = row_leverage(fit)) {
   # A row so remote that its leverage overflows is rescaled first.
   remote <- which(is.infinite(spread))
   if (length(remote) > 0L) {
-    x <- model.matrix(fit)[remote, , drop = FALSE]
+    x <- design_matrix(fit)[remote, , drop = FALSE]
     size <- apply(abs(x), 1L, max)
     spread[remote] <- sqrt(row_roles(fit)$precision[remote] * squared_lengths(fit, x / size))
     residuals[remote] <- residuals[remote] / size
@@ -102,13 +101,14 @@ standardised_residuals <- function(fit, leverage = row_leverage(fit)) {
 
 # For each kept row that alone decides some effect, the coefficients that move with it.
 lone_rows <- function(fit) {
-  lone <- which(row_leverage(fit) * pmin(case_weights(fit), 1) > full_leverage)
+  x <- design_matrix(fit)
+  lone <- which(row_leverage(fit, x) > full_leverage / pmin(case_weights(fit), 1))
   lone <- lone[!fit$outlier[lone]]
   if (length(lone) == 0L) {
     return(list())
   }
   factor <- inverse_factor(fit)
-  whitened <- whiten(fit, model.matrix(fit)[lone, , drop = FALSE])
+  whitened <- whiten(fit, x[lone, , drop = FALSE])
   share <- tcrossprod(factor / row_lengths(factor), whitened)^2
   columns <- names(fit$coefficients)[estimated(fit)]
   moved <- lapply(seq_along(lone), function(k) columns[share[, k] > 1e-3 * max(share[, k])])

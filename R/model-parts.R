@@ -46,15 +46,26 @@ model.matrix.trimreg <- function(object, data = NULL, ...) {
   if (!is.null(data)) {
     return(new_rows(object, data)$x)
   }
-  check_has_rows(object)
-  if (is.null(object[["terms"]])) {
-    x <- object[["x"]]
-    if (is.null(colnames(x))) {
-      colnames(x) <- names(object$coefficients)
-    }
-    return(x)
+  # vcovCL() and its kin have no methods, and take this for the rows that the fit was made from.
+  if (environmentName(topenv(parent.frame())) == "sandwich") {
+    return(design_for_sandwich(object))
   }
-  stats::model.matrix.default(object$terms, object$model, object$contrasts)
+  x <- design_matrix(object)
+  if (is.null(colnames(x))) {
+    colnames(x) <- names(object$coefficients)
+  }
+  x
+}
+
+design_matrix <- function(fit) {
+  check_has_rows(fit)
+  fit[["x"]] %or% frame_model_matrix(fit$model, fit$contrasts)
+}
+
+# Without names, which R would write out for a million rows as soon as some are picked.
+take_block <- function(x, rows = TRUE, columns = TRUE) {
+  dimnames(x) <- NULL
+  if (all(rows) && all(columns)) x else x[rows, columns, drop = FALSE]
 }
 
 # Which column is the intercept, if any. In a bare matrix it is the first constant one.
@@ -88,7 +99,9 @@ term_columns <- function(fit, aliased = FALSE) {
 }
 
 # The estimated columns of the rows that the final fit keeps.
-kept_design <- function(fit) model.matrix(fit)[row_roles(fit)$kept, estimated(fit), drop = FALSE]
+kept_design <- function(fit, x = design_matrix(fit)) {
+  take_block(x, row_roles(fit)$kept, estimated(fit))
+}
 
 # The variables of a model frame that its terms are made from.
 predictor_variables <- function(frame) {

@@ -10,9 +10,7 @@ outlier_map <- function(fit, rows) {
   if (!is.null(rows$counts)) {
     map$distances <- map$distances[!duplicated(repeated)]
   }
-  one_step <- isTRUE(fit[["reweight"]] %in% c("classic", "none"))
-  map$residual_cutoff <-
-    if (one_step) stats::qnorm(0.9875) else stats::qt(stats::pnorm(3), max(fit$df.residual, 1))
+  map$residual_cutoff <- residual_cutoff(fit)
   map
 }
 

@@ -36,11 +36,26 @@ is_outlier.trimreg <- function(fit, newdata = NULL, weights = 1, ...) {
   judge_rows(fit, rows, check_row_values(weights, "weights", nrow(rows$x)))
 }
 
+# The cutoffs of src/trimmed/reweight.cpp, in normal standard deviations.
+classic_cutoff <- stats::qnorm(0.9875)
+iterated_cutoff <- 3
+remote_cutoff <- 2
+
+is_one_step <- function(fit) any(fit[["reweight"]] %in% c("classic", "none"))
+
+# The largest standardised residual that the fit keeps.
+residual_cutoff <- function(fit) {
+  if (is_one_step(fit)) {
+    return(classic_cutoff)
+  }
+  stats::qt(stats::pnorm(iterated_cutoff), max(fit$df.residual, 1))
+}
+
 judge_rows <- function(fit, rows, weights = 1) {
-  one_step <- fit$scale > 0 && any(fit[["reweight"]] %in% c("classic", "none"))
+  one_step <- fit$scale > 0 && is_one_step(fit)
   stage <- fit_stage(fit, raw = one_step)
   distance <- abs(rows$y - fitted_at(stage, rows)) * sqrt(weights)
-  limit <- if (one_step) stats::qnorm(0.9875) * stage$scale else outside_limit(fit, rows, weights)
+  limit <- if (one_step) classic_cutoff * stage$scale else outside_limit(fit, rows, weights)
   # As in the fit, a row too remote for its limit to be squared is out.
   distance > limit | is.infinite(distance) | (is.infinite(limit) & !is.na(distance))
 }
@@ -56,8 +71,8 @@ outside_limit <- function(fit, rows, weights) {
   leverage <- weights * squared_lengths(fit, rows$x)
   if (fit$scale > 0) {
     near <- pmin(leverage, 1 + 4 * fit$rank / max(fit$df.residual, 1))
-    cutoff <- stats::qt(stats::pnorm(3), fit$df.residual)
-    return(fit$scale * sqrt(cutoff^2 * (1 + near) + 2^2 * (leverage - near)))
+    squares <- residual_cutoff(fit)^2 * (1 + near) + remote_cutoff^2 * (leverage - near)
+    return(fit$scale * sqrt(squares))
   }
   rounding_scale(fit) * sqrt(1 / (fit$df.residual + fit$rank) + leverage)
 }

@@ -88,44 +88,50 @@ prediction_rows <- function(fit, newdata, na.action) {
 predict_response <- function(fit, stage, rows, with_errors) {
   result <- list(fit = if (is.null(rows)) stage$fitted.values else fitted_at(stage, rows))
   if (with_errors) {
-    result$se.fit <- error_scale(fit) * sqrt(squared_lengths(fit, rows$x %or% model.matrix(fit)))
+    result$se.fit <- error_scale(fit) * sqrt(squared_lengths(fit, rows$x %or% design_matrix(fit)))
     names(result$se.fit) <- names(result$fit)
   }
   result
 }
 
 # Without the rows, X'WX gives their means, which are then weighted by precision.
-kept_means <- function(fit) {
+kept_means <- function(fit, x) {
   if (!has_rows(fit)) {
     root <- solve(inverse_factor(fit), tol = 0)
     return(drop(crossprod(root[, 1L], root)) / sum(root[, 1L]^2))
   }
   roles <- row_roles(fit)
-  count <- roles$count[roles$kept]
-  colSums(kept_design(fit) * count) / sum(count)
+  count <- roles$count * roles$kept
+  drop(crossprod(count / sum(count), x))[estimated(fit)]
 }
 
 predict_terms <- function(fit, stage, rows, terms, with_errors) {
-  x <- rows$x %or% model.matrix(fit)
+  x <- rows$x %or% design_matrix(fit)
   centres <- numeric(ncol(x))
   if (length(intercept_column(fit)) > 0L) {
-    centres[estimated(fit)] <- kept_means(fit)
+    centres[estimated(fit)] <- kept_means(fit, if (is.null(rows)) x else design_matrix(fit))
   }
-  x <- x - rep(centres, each = nrow(x))
   columns <- term_columns(fit, aliased = TRUE)
   columns <- columns[terms %or% seq_along(columns)]
   if (anyNA(names(columns))) {
     bad_argument("terms", "the name or position of a term", terms[is.na(names(columns))][1L])
   }
   for_each_term <- function(value) {
-    values <- vapply(columns, function(j) value(x[, j, drop = FALSE], j), numeric(nrow(x)))
-    matrix(values, nrow(x), length(columns), dimnames = list(rownames(x), names(columns)))
+    values <- vapply(columns, value, numeric(nrow(x)), USE.NAMES = FALSE)
+    `attributes<-`(values, list(
+      dim = c(nrow(x), length(columns)), dimnames = list(rownames(x), names(columns))
+    ))
   }
-  result <- list(fit = for_each_term(function(part, j) drop(part %*% stage$coefficients[j])))
+  # Each term is a fit of its own, which is 0 at the centres.
+  result <- list(fit = for_each_term(function(j) {
+    slopes <- replace(rep(NA_real_, ncol(x)), j, stage$coefficients[j])
+    fitted_at(list(coefficients = slopes, anchor = list(x = centres, y = 0)), list(x = x))
+  }))
   attr(result$fit, "constant") <- sum(centres * stage$coefficients, na.rm = TRUE)
   if (with_errors) {
-    result$se.fit <- error_scale(fit) * for_each_term(function(part, j) {
-      sqrt(rowSums((part %*% fit$inverse_factor[j, , drop = FALSE])^2))
+    result$se.fit <- error_scale(fit) * for_each_term(function(j) {
+      part <- x[, j, drop = FALSE] - rep(centres[j], each = nrow(x))
+      sqrt(squared_products(part, compact_factor(fit$inverse_factor[j, , drop = FALSE])))
     })
   }
   result

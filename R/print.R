@@ -72,10 +72,14 @@ search_lines <- function(fit, rows, digits) {
 format_count <- function(count) format(count, scientific = FALSE)
 
 # NULL for a fit that keeps no rows.
-flagged_labels <- function(fit) if (has_rows(fit)) row_names(fit)[outlier_flags(fit)]
+flagged_labels <- function(fit) if (has_rows(fit)) row_names(fit)[which(unname(outlier_flags(fit)))]
 
 count_outliers <- function(fit) {
-  if (has_rows(fit)) sum(outlier_flags(fit) * case_weights(fit)) else fit$counts$outliers
+  if (!has_rows(fit)) {
+    return(fit$counts$outliers)
+  }
+  flags <- outlier_flags(fit)
+  as.double(sum(if (has_case_weights(fit)) flags * case_weights(fit) else flags))
 }
 
 outlier_lines <- function(labels, count, most = 10L) {
@@ -85,4 +89,4 @@ outlier_lines <- function(labels, count, most = 10L) {
   note_lines(sprintf("Outliers (%s): %s", format_count(count), enumerate(labels, most)))
 }
 
-note_lines <- function(notes) strwrap(notes, exdent = 2L)
+note_lines <- function(notes) if (length(notes) > 0L) strwrap(notes, exdent = 2L)

@@ -15,11 +15,19 @@
 emm_basis.trimreg <- function(object, trms, xlev, grid, vcov. = NULL, ...) {
   frame <- stats::model.frame(trms, grid, na.action = stats::na.pass, xlev = xlev)
   x <- stats::model.matrix(trms, frame, contrasts.arg = object$contrasts)
+  x <- x[, names(object$coefficients), drop = FALSE]
+  coefficients <- unname(object$coefficients)
   covariance <- testable_covariance(object, vcov.) %or% vcov(object, complete = FALSE)
+  covariance <- emmeans::.my.vcov(object, vcov. = covariance, ...)
+  # Standard errors at a timestamp keep their digits only in whitened coordinates.
+  if (is.null(vcov.) && all(estimated(object)) && is_ill_conditioned(object)) {
+    x[] <- whiten(object, x)
+    coefficients <- solve(inverse_factor(object), coefficients, tol = 0)
+    covariance <- diag(test_scale(object)^2, object$rank)
+  }
   list(
-    X = x[, names(object$coefficients), drop = FALSE], bhat = unname(object$coefficients),
+    X = x, bhat = coefficients, V = covariance,
     nbasis = if (all(estimated(object))) matrix(NA) else null_basis(object),
-    V = emmeans::.my.vcov(object, vcov. = covariance, ...),
     dffun = function(k, dfargs) dfargs$df, dfargs = list(df = object$df.residual), misc = list()
   )
 }
@@ -40,7 +48,7 @@ recover_data.trimreg <- function(object, ...) {
 
 # An orthonormal basis of the changes to the coefficients that change no fitted value.
 null_basis <- function(fit) {
-  x <- model.matrix(fit)
+  x <- take_block(design_matrix(fit))
   columns <- estimated(fit)
   directions <- vapply(which(!columns), function(j) {
     mix <- refit_kept(fit, x[, columns, drop = FALSE], x[, j])$coefficients

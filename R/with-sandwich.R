@@ -16,6 +16,14 @@
 #' With case weights, `vcovHC()` equals that of the repeated rows. The functions
 #' that work from `estfun()` put a row's repeats in one cluster.
 #'
+#' Outliers play no part in the clustered types `"HC2"` and `"HC3"` either, though
+#' sandwich warns about those for any fit but an `lm` or `glm`.
+#'
+#' With a predictor as far from its origin as a timestamp, multiplying bread and
+#' meat would cancel every digit. Then `estfun()` gives the scores already
+#' multiplied by the bread, and `bread()` is the identity. The clustered `"HC2"` and
+#' `"HC3"` need such a predictor to be centred.
+#'
 #' @param x A fit of class `"trimreg"`.
 #' @param type String: the estimator, as for `sandwich::vcovHC()`. `"const"` is
 #'   `vcov(x)`. A row that alone decides an effect has no residual of its own,
@@ -35,21 +43,23 @@ vcovHC.trimreg <- function(x, type = "HC3", omega = NULL, sandwich = TRUE, ...) 
   type <- check_choice(
     type, "type", c("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5")
   )
-  rows <- kept_rows(x)
+  design <- design_matrix(x)
+  leverage <- row_leverage(x, design)
+  rows <- kept_rows(x, leverage)
   constant <- type == "const" && is.null(omega)
   if (is.function(omega)) {
     omega <- omega(rows$residual, rows$hat, x$df.residual)
   }
   omega <- check_row_values(omega %or% row_variances(x, rows, type), "omega", length(rows$hat))
-  root <- sqrt(omega * rows$weight)
-  if (!check_flag(sandwich, "sandwich")) {
-    return(crossprod(kept_design(x) * root) / length(x$residuals))
-  }
-  if (constant) {
+  if (check_flag(sandwich, "sandwich") && constant) {
     return(vcov(x, complete = FALSE))
   }
-  half <- (rows$whitened * root) %*% tcrossprod(inverse_slope(x, rows), inverse_factor(x))
-  crossprod(`colnames<-`(half, variable.names(x)))
+  half <- if (sandwich) {
+    (kept_design(x, design) %*% inverse_factor(x)) %*% half_bread(x, design, leverage)
+  } else {
+    kept_design(x, design) / sqrt(length(x$residuals))
+  }
+  name_square(x, crossprod(half * sqrt(omega * rows$weight)))
 }
 
 #' @rdname vcovHC.trimreg
@@ -57,8 +67,13 @@ vcovHC.trimreg <- function(x, type = "HC3", omega = NULL, sandwich = TRUE, ...) 
 estfun.trimreg <- function(x, ...) {
   check_has_errors(x)
   rows <- row_roles(x)
-  scores <- model.matrix(x)[, estimated(x), drop = FALSE] *
-    ifelse(rows$kept & x$scale > 0, rows$weight * x$residuals, 0)
+  sizes <- replace(rows$weight * unname(x$residuals), !rows$kept | x$scale == 0, 0)
+  design <- design_matrix(x)
+  scores <- take_block(design, columns = estimated(x)) * sizes
+  if (is_ill_conditioned(x)) {
+    scores <- (scores %*% inverse_factor(x)) %*% (nrow(design) * half_bread(x, design))
+  }
+  dimnames(scores) <- list(names(x$residuals), variable.names(x))
   stats::naresid(x$na.action, scores)
 }
 
@@ -66,18 +81,31 @@ estfun.trimreg <- function(x, ...) {
 #' @exportS3Method sandwich::bread
 bread.trimreg <- function(x, ...) {
   check_has_errors(x)
-  factor <- `rownames<-`(inverse_factor(x), variable.names(x))
-  length(x$residuals) * factor %*% tcrossprod(inverse_slope(x, kept_rows(x)), factor)
+  if (is_ill_conditioned(x)) {
+    return(name_square(x, diag(x$rank)))
+  }
+  name_square(x, length(x$residuals) * inverse_factor(x) %*% half_bread(x, design_matrix(x)))
+}
+
+# With an outlier's row set to 0.
+design_for_sandwich <- function(fit) {
+  if (is_ill_conditioned(fit)) {
+    fail("This estimator has too few digits for a predictor so far from its origin. Centre it.")
+  }
+  model.matrix.trimreg(fit) * row_roles(fit)$kept
+}
+
+# The bread, over the number of rows, is the inverse factor times this.
+half_bread <- function(fit, x, leverage = row_leverage(fit, x)) {
+  tcrossprod(inverse_slope(fit, x, leverage), inverse_factor(fit))
 }
 
 # The `residual` and `hat` value are those of one observation.
-kept_rows <- function(fit) {
+kept_rows <- function(fit, leverage) {
   rows <- row_roles(fit)
-  kept <- lapply(rows[c("weight", "precision", "count")], `[`, rows$kept)
-  kept$whitened <- kept_design(fit) %*% inverse_factor(fit)
-  kept$hat <- kept$precision * rowSums(kept$whitened^2)
-  kept$residual <- sqrt(kept$precision) * fit$residuals[rows$kept] * (fit$scale > 0)
-  kept
+  residual <- times_precision(fit, unname(fit$residuals), power = 0.5) * (fit$scale > 0)
+  parts <- list(weight = rows$weight, count = rows$count, hat = leverage, residual = residual)
+  lapply(parts, `[`, which(rows$kept))
 }
 
 row_variances <- function(fit, rows, type) {
@@ -99,23 +127,23 @@ row_variances <- function(fit, rows, type) {
 # The inverse of how fast the estimating equations change with the whitened coefficients. For least
 # squares that is the identity. Trimming at c takes off c times the density of the rows at the
 # cutoff, which is estimated here from those within a window around it.
-inverse_slope <- function(fit, kept) {
+inverse_slope <- function(fit, x, leverage) {
   if (fit$scale == 0 || fit$rank == 0L || fit$truncation == 1) {
     return(diag(fit$rank))
   }
-  cutoff <- if (identical(fit[["reweight"]], "classic")) stats::qnorm(0.9875) else 3
+  cutoff <- if (is_one_step(fit)) classic_cutoff else iterated_cutoff
   window <- cutoff * c(0.8, 1.2)
   rows_to_trust <- 25 * fit$rank
   most_loss <- 0.6
 
-  size <- abs(standardised_residuals(fit))
+  size <- abs(unname(standardised_residuals(fit, leverage)))
   near <- which(size > window[1L] & size < window[2L])
-  whitened <- whiten(fit, model.matrix(fit)[near, , drop = FALSE])
   # An outlier far out in x is near the cutoff only because its prediction is vague.
-  roles <- row_roles(fit)
-  damping <- 1 + (!roles$kept[near]) * roles$precision[near] * rowSums(whitened^2)
-  seen <- crossprod(whitened * sqrt(roles$weight[near]) / damping) * cutoff / diff(window)
-  trust <- sum(kept$count) / (sum(kept$count) + rows_to_trust)
+  damping <- 1 + fit$outlier[near] * leverage[near]
+  root <- sqrt(fit$weights[near] %or% 1) / damping
+  seen <- crossprod(whiten(fit, x[near, , drop = FALSE]) * root) * cutoff / diff(window)
+  count <- fit$df.residual + fit$rank
+  trust <- count / (count + rows_to_trust)
   loss <- eigen(trust * seen + (1 - trust) * (1 - fit$truncation) * diag(fit$rank), TRUE)
   loss$vectors %*% (t(loss$vectors) / (1 - pmin(loss$values, most_loss)))
 }

@@ -1,7 +1,7 @@
 # Are the intervals, the scale and the flags right? Beside ltsReg and lmrob.
-#   Rscript bench/inference.R [--alone] [--speed]
+#   Rscript bench/inference.R [--alone] [--leverage]
 # --alone leaves out the peers, which are slow: they see only the first tenth of the samples with
-# normal errors. --speed times the methods on a million rows instead.
+# normal errors. --leverage runs the last table alone.
 
 source("bench/common.R")
 
@@ -113,36 +113,20 @@ judge_leverage <- function(cluster, share, n, p) {
   at <- as.list(clusters[[cluster]])
   bad <- seq_len(share * n)
   set.seed(1)
-  right <- replicate(if (n > 50) 100L else 300L, {
+  right <- replicate(if (n > 50) 300L else 2000L, {
     x <- random_design(n, p)
     x[bad, 2L] <- rnorm(length(bad), at$x, at$spread)
     y <- replace(rnorm(n), bad, rnorm(length(bad), at$y, at$spread))
     vapply(fitters, function(fitter) abs(fitter(x, y)[[1L]][[2L]]) < abs(at$y / at$x) / 2, NA)
   })
-  shares <- lapply(rowMeans(matrix(right, length(fitters))), percent, digits = 0L)
-  names(shares) <- paste(names(fitters), "%")
+  right <- matrix(right, length(fitters))
+  shares <- setNames(lapply(rowMeans(right), percent), paste(names(fitters), "%"))
+  if (length(fitters) > 1L) {
+    lead <- right[1L, ] - right[2L, ]
+    shares$`only lts, only ltsReg` <- paste(sum(lead > 0), sum(lead < 0), sep = ", ")
+  }
   data.frame(n, p, cluster, `outliers %` = 100 * share, shares, check.names = FALSE)
 }
-
-# nolint start: object_usage_linter. It does not follow source().
-method_times <- function() {
-  set.seed(1)
-  data <- simulate_data(1e6, 5, "vertical", 0.2)
-  fits <- list(lts(y ~ ., data), lm(y ~ ., data))
-  calls <- expression(
-    summary(fit), predict(fit, data), predict(fit, data, interval = "prediction"), rstandard(fit),
-    broom::augment(fit), sandwich::vcovHC(fit)
-  )
-  do.call(rbind, lapply(calls, function(call) {
-    times <- time_calls(lapply(fits, function(fit) function() eval(call)), rounds = 3L)
-    data.frame(
-      call = paste0("`", deparse1(call), "`"), `lts, ms` = figure(1000 * times[1L], 2L),
-      `lm, ms` = figure(1000 * times[2L], 2L), ratio = figure(times[2L] / times[1L], 2L),
-      check.names = FALSE
-    )
-  }))
-}
-# nolint end
 
 unequal_noise <- function() {
   settings <- expand.grid(spread = names(spreads), share = c(0, 0.2), stringsAsFactors = FALSE)
@@ -155,10 +139,8 @@ leverage_clusters <- function() {
 }
 
 print_setting()
-if (has_flag("--speed")) {
-  print_table("Methods at n = 1e6, p = 5", method_times())
-} else {
+if (!has_flag("--leverage")) {
   print_table("Normal errors, with outliers at 10 standard deviations", normal_errors())
   print_table("Coverage of a slope's 95% interval, with unequal noise", unequal_noise())
-  print_table("Final fits that resist a cluster of leverage points", leverage_clusters())
 }
+print_table("Final fits that resist a cluster of leverage points", leverage_clusters())

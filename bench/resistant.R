@@ -1,61 +1,62 @@
-# Olive and Hawkins' estimators, Pena's statistic and the plots, each against a peer.
-#   Rscript bench/resistant.R [--sizes] [--plots]
+# Olive and Hawkins' estimators, each beside its robust peers and lm().
+#
+#   Rscript bench/resistant.R              about two minutes
+#   Rscript bench/resistant.R --baseline   on one thread, with the kernels of Windows and Arm
 
 source("bench/common.R")
 
-# nolint start: object_usage_linter. It does not follow source().
-timing_rows <- function(n, p, kind, threads) {
-  withr::local_options(trimreg.threads = threads)
-  data <- simulate_data(n, p, kind, 0.3)
-  x <- as.matrix(data)
-  plain <- lm(y ~ ., data)
-  robust <- lts(y ~ ., data)
-  by_method <- function(method) function() hbreg(y ~ ., data, method = method)
-  against_lm <- c(
-    lapply(c(hbreg = "hbreg", simple = "simple", mba = "mba", clts = "clts"), by_method),
-    `Pena, lm` = function() pena_distance(plain), `Pena, lts` = function() pena_distance(robust)
-  )
-  seconds <- time_calls(
-    c(against_lm,
-      lm = function() lm(y ~ ., data), robust_cov = function() robust_cov(x),
-      covMcd = function() covMcd(x)
-    ),
-    rounds = 3L
-  )
-  data.frame(
-    n = figure(n), p, data = kind, threads, `lm, ms` = figure(1000 * seconds[["lm"]]),
-    t(figure(seconds[names(against_lm)] / seconds[["lm"]], 2L)),
-    `covMcd over robust_cov` = figure(seconds[["covMcd"]] / seconds[["robust_cov"]], 2L),
-    check.names = FALSE
-  )
+if (has_flag("--baseline")) {
+  options(trimreg.threads = 1L, trimreg.kernel_width = 2L)
 }
 
-plot_rows <- function(n) {
-  data <- simulate_data(n, 5, "leverage", 0.1)
-  fit <- lts(y ~ ., data)
-  plain <- lm(y ~ ., data)
-  calls <- list(
-    `plot(fit)` = function() plot(fit),
-    `plot(fit, which = 1:4)` = function() plot(fit, which = 1:4),
-    `autoplot(fit)` = function() print(ggplot2::autoplot(fit)),
-    `response_plot(lm_fit)` = function() response_plot(plain)
+set.seed(12)
+clustered <- function(n, p) simulate_data(n, p, "leverage", 0.3)
+grouped <- transform(clustered(4000, 3), group = gl(40, 1, 4000))
+inputs <- list(
+  `n = 30, p = 3` = clustered(30, 3),
+  `n = 1000, p = 5` = clustered(1000, 5),
+  `n = 100,000, p = 10, clean` = simulate_data(1e5, 10),
+  `n = 100,000, p = 10` = clustered(1e5, 10),
+  `n = 1,000,000, p = 5` = clustered(1e6, 5),
+  `n = 5000, p = 50` = clustered(5000, 50),
+  `heavy tails, n = 5000, p = 6` = setNames(data.frame(matrix(rt(3e4, 1), 5000)), c(1:5, "y")),
+  `sorted rows, n = 20,000, p = 4` = (\(data) data[order(data$y), ])(clustered(2e4, 4)),
+  `heavy ties, n = 8000, p = 4` = round(2 * clustered(8000, 4)),
+  `40 levels, n = 4000` = transform(grouped, y = y + as.integer(group)),
+  `diamonds, p = 21` = with(ggplot2::diamonds, data.frame(
+    size = log(carat), cut, color, clarity, depth, table, y = log(price)
+  )),
+  NOxEmissions = with(NOxEmissions, data.frame(LNOxEm, sqrtWS, y = LNOx))
+)
+
+# nolint start: object_usage_linter. It does not follow source().
+time_input <- function(data) {
+  x <- as.matrix(Filter(is.numeric, data))
+  methods <- c("hbreg", "simple", "mba", "clts")
+  ours <- lapply(setNames(nm = methods), \(method) \() hbreg(y ~ ., data, method = method))
+  peers <- list(
+    ltsReg = function() ltsReg(y ~ ., data, mcd = FALSE), lmrob = function() lmrob(y ~ ., data)
   )
-  withr::local_png(tempfile(), width = 1000, height = 900)
-  data.frame(call = names(calls), seconds = figure(time_calls(calls, rounds = 1L), 2L))
+  seconds <- as.list(time_calls(
+    c(
+      ours, lm = function() lm(y ~ ., data), robust_cov = function() robust_cov(x),
+      # The regression peers take minutes on a million rows.
+      working(c(if (nrow(data) < 1e6) peers, covMcd = function() covMcd(x)))
+    ),
+    rounds = if (length(x) > 2e4) 1L else 5L, round_seconds = 0.05
+  ))
+  times <- unlist(seconds[methods])
+  gain <- function(peer, own) figure(c(seconds[[peer]], NA)[1L] / own, 2L)
+  data.frame(
+    `lm, ms` = figure(1000 * seconds$lm, 2L), t(figure(times / seconds$lm, 2L)),
+    ltsReg = gain("ltsReg", max(times)), lmrob = gain("lmrob", max(times)),
+    covMcd = gain("covMcd", seconds$robust_cov), check.names = FALSE
+  )
 }
 # nolint end
 
-set.seed(1)
 print_setting()
-if (has_flag("--plots")) {
-  print_table("A million rows, drawn to PNG", plot_rows(1e6))
-} else {
-  cases <- if (has_flag("--sizes")) {
-    data.frame(n = c(100, 1e3, 1e4, 1e6), p = c(3, 5, 30, 5), kind = "leverage", threads = 2L)
-  } else {
-    expand.grid(
-      n = 1e5, p = 10, kind = c("clean", "leverage"), threads = 2:1, stringsAsFactors = FALSE
-    )
-  }
-  print_table("Times as multiples of lm's", do.call(rbind, .mapply(timing_rows, cases, NULL)))
-}
+print_table(
+  "Each method's time over lm's, then each peer's time over ours",
+  cbind(input = names(inputs), do.call(rbind, lapply(inputs, time_input)))
+)

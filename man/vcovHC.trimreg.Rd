@@ -46,6 +46,13 @@ is what \code{\link[=vcov.trimreg]{vcov.trimreg()}} uses.
 
 With case weights, \code{vcovHC()} equals that of the repeated rows. The functions
 that work from \code{estfun()} put a row's repeats in one cluster.
+
+Outliers play no part in the clustered types \code{"HC2"} and \code{"HC3"} either, though
+sandwich warns about those for any fit but an \code{lm} or \code{glm}.
+
+With a predictor as far from its origin as a timestamp, multiplying bread and
+meat would cancel every digit. Then \code{estfun()} gives the scores already
+multiplied by the bread, and \code{bread()} is the identity.
 }
 \examples{
 \dontshow{if (requireNamespace("sandwich", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

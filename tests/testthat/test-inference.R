@@ -132,6 +132,11 @@ test_that("nested models are compared on the rows that the larger one keeps", {
   expect_equal(ours$F, theirs$F * truncated_variance()^2)
   expect_equal(anova(large, fits[[1L]])$F[2L], summary(large)$fstatistic[["value"]])
 
+  recoded <- lts(y ~ I(2 * x), data, weights = w)
+  dropped <- lts(y ~ x, data, weights = w)
+  expect_equal(anova(recoded, large), anova(dropped, large), ignore_attr = "heading")
+  other_x <- lts(y ~ x, transform(data, x = o), weights = w)
+  expect_error(anova(other_x, large), "not nested")
   expect_error(anova(fits[[1L]], fits[[2L]]), "Model 1 is not nested in model 2")
   expect_error(anova(lts(y ~ o, data, weights = w), large), "not nested")
   expect_error(anova(lts(y ~ x, data[-1L, ], weights = w), large), "same rows")

@@ -85,6 +85,49 @@ test_that("vcovCL() takes clusters as it does for lm", {
   }
 })
 
+test_that("vcovCL()'s HC2 and HC3 adjust each cluster's kept rows by their hat matrix", {
+  skip_if_not_installed("sandwich")
+  set.seed(1)
+  data <- survey_data()
+  data$x[1:3] <- c(40, 1e9, 1e300)
+  fit <- lts(y ~ x + g, data)
+  reference <- lm_on_kept(fit)
+  x <- model.matrix(reference)
+  hat <- x %*% solve(crossprod(x), t(x))
+  bread <- sandwich::bread(fit) / nrow(data)
+  for (cluster in list(data$site, seq_len(nrow(data)))) {
+    for (power in c(0.5, 1)) {
+      scores <- sapply(split(seq_len(nrow(x)), cluster[!is_outlier(fit)]), function(rows) {
+        parts <- eigen(diag(length(rows)) - hat[rows, rows], symmetric = TRUE)
+        turned <- crossprod(parts$vectors, residuals(reference)[rows]) / parts$values^power
+        crossprod(x[rows, , drop = FALSE], parts$vectors %*% turned)
+      })
+      # The warning is sandwich's, for any class but its own two.
+      found <- suppressWarnings(sandwich::vcovCL(fit, cluster, paste0("HC", 2 * power + 1)))
+      expect_equal(found, bread %*% tcrossprod(scores) %*% bread)
+    }
+  }
+})
+
+test_that("a timestamp keeps the digits of sandwiches and marginal means", {
+  skip_if_not_installed("sandwich")
+  skip_if_not_installed("emmeans")
+  data <- transform(survey_data(), x = round(20 * x))
+  results <- lapply(c(0, 1.7e9), function(origin) {
+    fit <- lts(y ~ x * g, transform(data, x = x + origin), control = trim_control(seed = 1))
+    covariances <- list(
+      sandwich::vcovHC(fit), sandwich::vcovCL(fit, data$site),
+      sandwich::NeweyWest(fit, 2, prewhite = FALSE)
+    )
+    if (origin > 0) {
+      expect_error(suppressWarnings(sandwich::vcovCL(fit, data$site, "HC3")), "Centre it")
+    }
+    means <- suppressMessages(summary(emmeans::emmeans(fit, "g", data = model.frame(fit))))
+    list(sapply(covariances, diag)[c("x", "x:gb"), ], means$emmean, means$SE)
+  })
+  expect_equal(results[[2]], results[[1]], tolerance = 1e-5)
+})
+
 test_that("sandwiches of least squares, and of repeated rows, are reproduced", {
   skip_if_not_installed("sandwich")
   set.seed(1)

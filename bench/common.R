@@ -46,6 +46,12 @@ time_calls <- function(calls, rounds = 5L, round_seconds = 0.1) {
   setNames(apply(matrix(times, length(calls)), 1L, median), names(calls))
 }
 
+# A peer that fails on an input gets no time.
+working <- function(calls) {
+  quiet <- lapply(calls, function(call) function() suppressWarnings(call()))
+  Filter(function(call) !inherits(try(call(), silent = TRUE), "try-error"), quiet)
+}
+
 # The rise in peak resident memory during one fit, in megabytes, in a new process. Linux only.
 peak_memory <- function(fitter, n, p, ...) {
   callr::r(function(fitter, n, p, ...) {

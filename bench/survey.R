@@ -38,12 +38,6 @@ cases <- list(
   Vocab = case(carData::Vocab, vocabulary ~ education + sex + year)
 )
 
-# A peer that fails on an input gets no time.
-working <- function(calls) {
-  quiet <- lapply(calls, function(call) function() suppressWarnings(call()))
-  Filter(function(call) !inherits(try(call(), silent = TRUE), "try-error"), quiet)
-}
-
 time_case <- function(case) {
   frame <- model.frame(case$formula, case$data)
   x <- model.matrix(case$formula, frame)

@@ -52,7 +52,8 @@ sandwich warns about those for any fit but an \code{lm} or \code{glm}.
 
 With a predictor as far from its origin as a timestamp, multiplying bread and
 meat would cancel every digit. Then \code{estfun()} gives the scores already
-multiplied by the bread, and \code{bread()} is the identity.
+multiplied by the bread, and \code{bread()} is the identity. The clustered \code{"HC2"} and
+\code{"HC3"} need such a predictor to be centred.
 }
 \examples{
 \dontshow{if (requireNamespace("sandwich", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -1,8 +1,5 @@
 # Olive and Hawkins' estimators in plain R, straight from their definitions.
 
-hbreg_methods <- c("hbreg", "simple", "clts", "mba")
-seeded <- trim_control(seed = 1)
-
 reference_attractor <- function(x, y, h) {
   residuals <- y - median(y)
   for (step in 0:10) {

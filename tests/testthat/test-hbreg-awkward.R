@@ -1,5 +1,7 @@
 # hbreg() on factors, ties, exact fits and fill values.
 
+seeded <- trim_control(seed = 1)
+
 # Levels of `size` rows. The first row of every other level is `shift` too high.
 spoilt_levels <- function(levels, size, shift, noise = 0.3) {
   data <- data.frame(g = gl(levels, size), x = rnorm(levels * size))
@@ -10,8 +12,8 @@ spoilt_levels <- function(levels, size, shift, noise = 0.3) {
 
 # The fit to `moved`, whose response is in this `unit`, has the same winner, residuals and flags.
 expect_same_fit <- function(method, formula, data, moved, unit = 1) {
-  before <- hbreg(formula, data, method = method, control = seeded) # nolint: object_usage_linter.
-  after <- hbreg(formula, moved, method = method, control = seeded) # nolint: object_usage_linter.
+  before <- hbreg(formula, data, method = method, control = seeded)
+  after <- hbreg(formula, moved, method = method, control = seeded)
   testthat::expect_identical(after$winner, before$winner)
   testthat::expect_equal(residuals(after) / unit, residuals(before), tolerance = 1e-5)
   testthat::expect_identical(is_outlier(after), is_outlier(before))

@@ -1,3 +1,6 @@
+hbreg_methods <- c("hbreg", "simple", "clts", "mba")
+seeded <- trim_control(seed = 1)
+
 test_that("simple follows the paper's rule", {
   set.seed(1)
   winners <- replicate(60, {

@@ -28,6 +28,7 @@ BoxRows::BoxRows(const Frame& frame, FrameBox& box, const Cell& cell)
     columns[j] = table.column(j);
     halves_[j] = box.halves[j] + kRounding * (j < order_ ? farthest : box.middle[j]);
     lowest_[j] = 0;
+    open_[j] = {-1, 1};
     if (j != box.fixed) {
       free_halves_[k++] = box.halves[j];
     }
@@ -37,9 +38,9 @@ BoxRows::BoxRows(const Frame& frame, FrameBox& box, const Cell& cell)
   double* centre = scratch_.data();
   double* reach = centre + padded(table.rows);
   rows_ = {centre, reach, table.weights, table.rows};
-  if (table.predictors > order_) {
+  if (cell.grid > 0) {
     for (std::size_t j = 0; j <= order_; ++j) {
-      rows_.blur_unit += frame.radii()[j] * (std::fabs(box.middle[j]) + box.halves[j]);
+      rows_.blur_unit += frame.radii(cell.grid)[j] * (std::fabs(box.middle[j]) + box.halves[j]);
     }
     rows_.blur = columns[order_ + 1] = table.column(order_ + 1);
     middle[order_ + 1] = 0;
@@ -50,7 +51,8 @@ BoxRows::BoxRows(const Frame& frame, FrameBox& box, const Cell& cell)
 }
 
 bool BoxRows::is_too_coarse() const {
-  return std::accumulate(box_.halves.begin(), box_.halves.end(), 0.0) < rows_.blur_unit;
+  return std::accumulate(box_.halves.begin(), box_.halves.end(), 0.0) <
+         rows_.blur_unit * (cell_.grid > 1 ? 2 : 1);
 }
 
 // Narrows a band that holds the level at which the rows' ends reach the needed weight.
@@ -88,7 +90,7 @@ BoxRows::Level BoxRows::find_level(Intervals rows, double end, Threshold band, d
 
 // A row's typical change at a corner, over its reach, if its entries are normal.
 double BoxRows::spread() const {
-  constexpr double kSpread = 1.15;
+  constexpr double kSpread = 1.05;
   double sum = 0;
   double squares = 0;
   for (std::size_t k = 0; k < order_; ++k) {
@@ -140,6 +142,8 @@ double BoxRows::from_frame(double value) const {
 // For any level t, the cost is at least the sum of min(loss, t), less t times the trimmed weight.
 double BoxRows::parabola_bound(double cutoff) {
   constexpr std::size_t kSampleRows = 2048;
+  constexpr double kFallOfSquares = 0.55;  // of the fall in the typical residual
+  constexpr double kFallOfSizes = 0.2;
   const Goal& goal = frame_.goal();
   Intervals sample = rows_;
   sample.rows = rows_.rows > 4 * kSampleRows && rows_.weights == nullptr ? kSampleRows : rows_.rows;
@@ -148,24 +152,32 @@ double BoxRows::parabola_bound(double cutoff) {
   const Level found = find_level(sample, kMiddle, box_.band, box_.level, needed);
   box_.level =
       needed - found.low_weight < found.high_weight - needed ? found.band.low : found.band.high;
-  const double level = box_.level;
 
   Quadratic sum = inside_cost();
-  inside_at_middle_ = sum.constant();
   const bool squares = criterion_ == Criterion::kLts;
+  const EndSums within = kernels_.tally_within(rows_, kMiddle, box_.level);
+  nearest_cost_ = sum.constant() + (squares ? within.squares : within.sizes);
+  missing_weight_ = cell_.needed - within.weight;
+
+  // The bound must be closest where the cost is near the cutoff, and the level is lower there.
+  const double target = cutoff / frame_.cost_unit();
+  const double fall = target * goal.loss(box_.middle.back()) /
+                      (nearest_cost_ + missing_weight_ * goal.loss(box_.level));
+  const double lowered = box_.level * (1 - (squares ? kFallOfSquares : kFallOfSizes) *
+                                               (1 - (squares ? std::sqrt(fall) : fall)));
+  const double level = fall > 0 && fall < 1 ? std::max(lowered, box_.band.low) : box_.level;
   add_terms(false, squares ? Terms::kBelowSquares : Terms::kBelowSizes, {0, level}, sum);
   sum.constant() += cell_.needed * goal.loss(level);
 
   // The cost is a ratio. It reaches the cutoff where its numerator reaches cutoff * loss(s).
-  const double target = cutoff / frame_.cost_unit();
   if (box_.fixed == order_) {
-    return from_frame(sum.bound_on_box(free_halves_.data(), target, lowest_.data()));
+    return from_frame(sum.bound_on_box(free_halves_.data(), target, lowest_.data(), open_.data()));
   }
   const double s = box_.middle.back();
   sum.constant() -= target * goal.loss(s);
   sum.gradient(order_ - 1) -= target * (squares ? 2 * s : 1);
   sum.curvature(order_ - 1, order_ - 1) -= squares ? target : 0;
-  const double margin = sum.bound_on_box(free_halves_.data(), 0, lowest_.data());
+  const double margin = sum.bound_on_box(free_halves_.data(), 0, lowest_.data(), open_.data());
   return margin >= 0 ? cutoff : from_frame(margin + target * goal.loss(box_.lowest_s()));
 }
 
@@ -261,11 +273,8 @@ bool BoxRows::middle_beats(double cost) const {
     return kernels_.weight_within(rows_, kMiddle, std::sqrt(target)) >=
            cell_.needed - goal.weight_slack();
   }
-  const EndSums within = kernels_.tally_within(rows_, kMiddle, box_.level);
-  const double missing = cell_.needed - within.weight;
-  return inside_at_middle_ + (criterion_ == Criterion::kLts ? within.squares : within.sizes) +
-             missing * goal.loss(missing > 0 ? box_.band.high : box_.band.low) <
-         target;
+  const double last = missing_weight_ > 0 ? box_.band.high : box_.band.low;
+  return nearest_cost_ + missing_weight_ * goal.loss(last) < target;
 }
 
 }  // namespace trimreg

@@ -38,7 +38,11 @@ class BoxRows {
   [[nodiscard]] bool middle_beats(double cost) const;
   // Where the bound was lowest, from -1 to 1, along a coordinate that is not fixed.
   [[nodiscard]] double lowest_along(std::size_t coordinate) const {
-    return lowest_[coordinate - (coordinate > box_.fixed ? 1 : 0)];
+    return lowest_[free_index(coordinate)];
+  }
+  // The stretch of a coordinate outside which the bound reached the cutoff.
+  [[nodiscard]] Stretch open_along(std::size_t coordinate) const {
+    return coordinate == box_.fixed ? Stretch{-1, 1} : open_[free_index(coordinate)];
   }
 
   [[nodiscard]] bool is_coarse() const { return rows_.blur != nullptr; }
@@ -66,6 +70,9 @@ class BoxRows {
 
   [[nodiscard]] Level find_level(Intervals rows, double end, Threshold band, double guess,
                                  double needed) const;
+  [[nodiscard]] std::size_t free_index(std::size_t coordinate) const {
+    return coordinate - (coordinate > box_.fixed ? 1 : 0);
+  }
   [[nodiscard]] double slop() const { return frame_.slop() * box_.highest_s() + 1e-60; }
   [[nodiscard]] double spread() const;
   [[nodiscard]] Quadratic inside_cost() const;
@@ -88,7 +95,10 @@ class BoxRows {
   PerAxis<double> halves_;  // widened for rounding
   PerAxis<double> free_halves_;
   PerAxis<double> lowest_;
-  double inside_at_middle_ = 0;
+  PerAxis<Stretch> open_;
+  // In the middle: the cost of the rows within the box's level, and what they leave to be covered.
+  double nearest_cost_ = kInfinity;
+  double missing_weight_ = 0;
 };
 
 }  // namespace trimreg

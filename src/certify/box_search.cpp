@@ -10,46 +10,74 @@
 
 namespace trimreg {
 
-// The rows themselves that are open in a box. Most boxes close on coarse rows, and never ask.
+// The rows of the finer grids that are open in a box. Most boxes close on coarse rows, and never
+// ask.
 class DeferredCell {
  public:
-  explicit DeferredCell(FrameBox box) : box_(std::move(box)) { box_.cell = nullptr; }
+  DeferredCell(const Frame& frame, FrameBox box) : box_(std::move(box)), cells_(box_.cell->grid) {
+    const double before = box_.fine != nullptr ? box_.fine->weight_ : frame.goal().total_weight();
+    weight_ = 2 * box_.cell->weight <= before ? box_.cell->weight : before;
+    copies_rows_ = weight_ < before;
+    box_.cell = nullptr;
+  }
 
-  static std::shared_ptr<const Cell> of(const Frame& frame, const FrameBox& box) {
-    return box.fine != nullptr ? box.fine->get(frame) : frame.all_rows();
+  static std::shared_ptr<const Cell> of(const Frame& frame, const FrameBox& box, std::size_t grid) {
+    return box.fine != nullptr ? box.fine->get(frame, grid) : frame.all_rows(grid);
   }
 
  private:
-  std::shared_ptr<const Cell> get(const Frame& frame) {
-    const std::lock_guard<std::mutex> lock(mutex_);
-    if (box_.cell == nullptr) {
-      box_.cell = BoxRows(frame, box_, *of(frame, box_)).narrowed();
-      box_.fine = nullptr;
+  std::shared_ptr<const Cell> get(const Frame& frame, std::size_t grid) {
+    if (grid == 0 && !copies_rows_) {
+      return of(frame, box_, grid);
     }
-    return box_.cell;
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (cells_[grid] == nullptr) {
+      cells_[grid] = BoxRows(frame, box_, *of(frame, box_, grid)).narrowed();
+    }
+    return cells_[grid];
   }
 
   FrameBox box_;
+  double weight_;  // of the last copy of the rows themselves, which is made only to halve it
+  bool copies_rows_;
+  std::vector<std::shared_ptr<const Cell>> cells_;
   std::mutex mutex_;
 };
 
 namespace {
 
-void drop_settled_rows(FrameBox& box, const BoxRows& rows) {
+void drop_settled_rows(const Frame& frame, FrameBox& box, const BoxRows& rows) {
   box.cell = rows.narrowed();
   if (rows.is_coarse()) {
-    box.fine = std::make_shared<DeferredCell>(box);
+    box.fine = std::make_shared<DeferredCell>(frame, box);
   }
 }
 
-void leave_coarse_rows(const Frame& frame, FrameBox& box) {
-  box.cell = DeferredCell::of(frame, box);
-  box.fine = nullptr;
+void take_finer_rows(const Frame& frame, FrameBox& box) {
+  box.cell = DeferredCell::of(frame, box, box.cell->grid - 1);
+  if (box.cell->grid == 0) {
+    box.fine = nullptr;
+  }
 }
 
 std::size_t bytes_of(const Cell& cell) {
   const TableView rows = cell.rows.view();
   return 4 * (rows.predictors + 2) * rows.rows + 512;  // about half, as siblings share it
+}
+
+// Cuts off the parts where the bound reached the cutoff. Returns the share that is left.
+double trim_box(FrameBox& box, const BoxRows& rows) {
+  double share = 1;
+  for (std::size_t j = 0; j < box.middle.size(); ++j) {
+    if (const Stretch open = rows.open_along(j); open.share() < 1) {
+      // From the lower end, so that s = 0 stays in the box.
+      const double low = box.middle[j] + open.low * box.halves[j];
+      box.halves[j] *= open.share();
+      box.middle[j] = low + box.halves[j];
+      share *= open.share();
+    }
+  }
+  return share;
 }
 
 // The box becomes its upper half along a coordinate, and the lower half is returned.
@@ -68,7 +96,7 @@ std::vector<FrameBox> root_boxes(const Frame& frame) {
   std::vector<FrameBox> boxes;
   for (std::size_t fixed = 0; fixed <= p; ++fixed) {
     FrameBox box{Vector(p + 1), Vector(p + 1, kRadius), fixed,
-                 frame.coarse_rows() != nullptr ? frame.coarse_rows() : frame.all_rows(), nullptr};
+                 frame.all_rows(frame.coarsest_grid()), nullptr};
     box.middle[p] = fixed == p ? 1 : 0.5;
     box.halves[p] = 0.5;
     box.halves[fixed] = 0;
@@ -106,7 +134,7 @@ class BoxSubproblem : public Subproblem {
     }
     const std::optional<std::size_t> coordinate = rows.widest_coordinate();
     if (rows.is_coarse() && (!coordinate || rows.is_too_coarse() || stalled_ > 4 * (p + 1))) {
-      leave_coarse_rows(frame_, box_);
+      take_finer_rows(frame_, box_);
       node.memory = bytes_of(*box_.cell);
       stalled_ = 0;
       stack.push_back(std::move(node));
@@ -122,9 +150,18 @@ class BoxSubproblem : public Subproblem {
     }
     ++stalled_;
     if (2 * open <= count) {
-      drop_settled_rows(box_, rows);
+      drop_settled_rows(frame_, box_, rows);
       node.memory = bytes_of(*box_.cell);
       stalled_ = 0;
+    }
+    constexpr double kWorthAnotherBound = 0.7;  // before a split
+    const double left = trim_box(box_, rows);
+    if (left < 1) {
+      stack.push_back({cutoff, nullptr});
+    }
+    if (left < kWorthAnotherBound) {
+      stack.push_back(std::move(node));
+      return 2 * work;
     }
     const bool upper_first = rows.lowest_along(*coordinate) > 0;
     FrameBox lower = split_box(box_, *coordinate);
@@ -137,7 +174,7 @@ class BoxSubproblem : public Subproblem {
   }
 
  private:
-  RowSides all_sides() { return BoxRows(frame_, box_, *frame_.all_rows()).sides(); }
+  RowSides all_sides() { return BoxRows(frame_, box_, *frame_.all_rows(0)).sides(); }
 
   // Where many rows lie in one subspace, the cost is flat along the directions that they leave
   // free, out to infinity, and no bound closes the boxes there.
@@ -182,34 +219,44 @@ class BoxSubproblem : public Subproblem {
 }  // namespace
 
 std::vector<BoxAudit> audit_boxes(const Frame& frame, double cutoff, Random random) {
-  constexpr std::size_t kDepth = 40;
+  constexpr std::size_t kMostAudits = 60;
   constexpr std::size_t kPoints = 12;
   std::vector<FrameBox> roots = root_boxes(frame);
   FrameBox box = roots[random.uniform() < 0.5 ? roots.size() - 1 : random.below(roots.size())];
   std::vector<BoxAudit> audits;
-  while (audits.size() < kDepth) {
+  while (audits.size() < kMostAudits) {
     const std::shared_ptr<const Cell> cell = box.cell;
     BoxRows rows(frame, box);
-    BoxAudit& audit = audits.emplace_back(BoxAudit{rows.bound(cutoff), {}});
+    BoxAudit audit{rows.bound(cutoff), {}};
+    BoxAudit trimmed{cutoff, {}};
     for (std::size_t k = 0; k < kPoints; ++k) {
+      bool cut_off = false;
       Vector point = box.middle;
       for (std::size_t j = 0; j < point.size(); ++j) {
         const double anywhere = 2 * random.uniform() - 1;
         const double corner = std::copysign(1.0, anywhere);
-        point[j] +=
-            box.halves[j] * (k == 0 ? rows.lowest_along(j) : (k % 2 == 0 ? corner : anywhere));
+        const double along = k == 0 ? rows.lowest_along(j) : (k % 2 == 0 ? corner : anywhere);
+        point[j] += box.halves[j] * along;
+        cut_off = cut_off || along < rows.open_along(j).low || along > rows.open_along(j).high;
       }
+      cut_off = cut_off && point.back() >= box.highest_s() / 1024;
       point.back() = std::max(point.back(), box.highest_s() / 1024);
-      audit.fits.push_back(frame.coefficients(point.data()));
+      (cut_off ? trimmed : audit).fits.push_back(frame.coefficients(point.data()));
+    }
+    for (const BoxAudit* part : {&audit, &trimmed}) {
+      if (!part->fits.empty()) {
+        audits.push_back(*part);
+      }
     }
     const std::optional<std::size_t> coordinate = rows.widest_coordinate();
     if (audit.bound >= cutoff || !coordinate) {
       break;
     }
-    drop_settled_rows(box, rows);
+    drop_settled_rows(frame, box, rows);
     if (rows.is_too_coarse()) {
-      leave_coarse_rows(frame, box);
+      take_finer_rows(frame, box);
     }
+    trim_box(box, rows);
     FrameBox lower = split_box(box, *coordinate);
     if ((rows.lowest_along(*coordinate) > 0) == (random.uniform() < 0.2)) {
       box = std::move(lower);

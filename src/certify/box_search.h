@@ -7,7 +7,7 @@ namespace trimreg {
 
 void push_box_search(const Frame& frame, Stack& stack);
 
-// A box's bound, and some fits that lie in it.
+// The bound of a box, or of what is trimmed off it, and some fits that lie there.
 struct BoxAudit {
   double bound = 0;
   std::vector<Vector> fits;

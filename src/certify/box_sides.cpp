@@ -21,7 +21,7 @@ bool BoxRows::is_open(std::size_t row) const {
 
 std::optional<std::size_t> BoxRows::widest_coordinate() const {
   constexpr std::size_t kSampleRows = 32;
-  constexpr double kFavourS = 1.6;  // s also scales the cutoff
+  constexpr double kFavourS = 3;  // s also scales the cutoff
   constexpr double kNarrowest = 1e-13;
   constexpr double kLeastS = 1e-55;
   const TableView table = cell_.rows.view();
@@ -56,7 +56,8 @@ std::optional<std::size_t> BoxRows::widest_coordinate() const {
   std::optional<std::size_t> widest;
   double most = 0;
   for (std::size_t j = 0; j <= order_; ++j) {
-    const double width = box_.halves[j] * (votes[j] + even_share) * (j < order_ ? 1 : kFavourS);
+    const double width = box_.halves[j] * open_along(j).share() * (votes[j] + even_share) *
+                         (j < order_ ? 1 : kFavourS);
     if (width > most && box_.halves[j] > (j < order_ ? floor : floor_of_s)) {
       most = width;
       widest = j;
@@ -112,7 +113,8 @@ std::shared_ptr<const Cell> BoxRows::narrowed() const {
   }
   open.resize(count);
   Cell cell{Table(table, open), cell_.needed,  static_cast<double>(count),
-            box_.middle,        inside_cost(), cell_.spread};
+            box_.middle,        inside_cost(), cell_.spread,
+            cell_.grid};
   std::fill(cell.rows.response() + count, cell.rows.response() + padded(count), 0);
   cell.needed -= kernels_.weight_within(rows_, kFarEnd, box_.band.low);
   if (table.weights != nullptr) {

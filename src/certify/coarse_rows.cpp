@@ -3,44 +3,41 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <optional>
+#include <utility>
 
 #include "trimmed/distinct_rows.h"
 
 namespace trimreg {
 namespace {
 
-constexpr std::size_t kLeastRows = 8192;
-constexpr std::size_t kLeastSaving = 3;
 // In standard deviations. A predictor's error is multiplied by the distance from the centre, so it
 // matters less where bounds must be close.
-constexpr double kPredictorStep = 0.22;
-constexpr double kResidualStep = 0.055;
-
-double step_of(TableView rows, std::size_t column) {
-  return column < rows.predictors ? kPredictorStep : kResidualStep;
+Vector grid_steps(std::size_t predictors, double multiple) {
+  Vector steps(predictors + 1, 0.22 * multiple);
+  steps.back() = 0.055 * multiple;
+  return steps;
 }
 
-Table grid_points(TableView rows, Engine& engine) {
+Table grid_points(TableView rows, const Vector& steps, Engine& engine) {
   constexpr double kRounder = 0x1.8p52;  // adding it rounds to a whole number, or coarser
   Table points(rows.rows, rows.predictors);
   for_each_chunk(rows.rows, 16 * rows.predictors, engine, [&](const Chunk& chunk) {
     for (std::size_t j = 0; j <= rows.predictors; ++j) {
       const double* from = rows.column(j) + chunk.begin;
       std::transform(from, from + chunk.rows, points.column(j) + chunk.begin,
-                     [scale = 1 / step_of(rows, j)](double z) { return z * scale + kRounder; });
+                     [scale = 1 / steps[j]](double z) { return z * scale + kRounder; });
     }
   });
   return points;
 }
 
-}  // namespace
-
-std::optional<CoarseRows> coarsen(TableView rows, Engine& engine) {
-  if (rows.rows < kLeastRows) {
-    return std::nullopt;
-  }
+// `finer` is null, or what the rows are the means of.
+std::optional<CoarseRows> gather(TableView rows, const CoarseRows* finer, const Vector& steps,
+                                 Engine& engine) {
+  constexpr std::size_t kLeastSaving = 3;
   std::vector<std::uint32_t> group(rows.rows);
-  const Table points = grid_points(rows, engine);
+  const Table points = grid_points(rows, steps, engine);
   TableView weighted_points = points.view();
   weighted_points.weights = rows.weights;
   const Distinct groups = distinct_rows(weighted_points, engine, group.data());
@@ -53,6 +50,7 @@ std::optional<CoarseRows> coarsen(TableView rows, Engine& engine) {
   std::copy(groups.weights.begin(), groups.weights.end(), coarse.means.weights());
   double* blur = coarse.means.response();
   std::fill_n(blur, padded(count), 0);
+  const double* own_blur = finer != nullptr ? rows.column(rows.predictors + 1) : nullptr;
   for (std::size_t j = 0; j <= rows.predictors; ++j) {
     engine.checkpoint();
     const double* z = rows.column(j);
@@ -67,16 +65,33 @@ std::optional<CoarseRows> coarsen(TableView rows, Engine& engine) {
     for (std::size_t k = 0; k < count; ++k) {
       mean[k] += offsets[k] / groups.weights[k];
     }
-    const double per_radius = 2 / step_of(rows, j);
+    const double per_radius = 2 / steps[j];
     double farthest = 0;
     for (std::size_t i = 0; i < rows.rows; ++i) {
-      const double distance = std::fabs(z[i] - mean[group[i]]) * per_radius;
+      const double within = finer != nullptr ? own_blur[i] * finer->radii[j] : 0;
+      const double distance = (std::fabs(z[i] - mean[group[i]]) + within) * per_radius;
       blur[group[i]] = std::max(blur[group[i]], distance);
       farthest = std::max(farthest, distance);
     }
     coarse.radii[j] = farthest > 0 ? 1 / per_radius : 0;
   }
   return coarse;
+}
+
+}  // namespace
+
+std::vector<CoarseRows> coarsen(TableView rows, Engine& engine) {
+  constexpr std::size_t kLeastRows = 4000;
+  constexpr double kCoarsest = 4;
+  std::vector<CoarseRows> grids;
+  for (double multiple = 1; multiple <= kCoarsest && rows.rows >= kLeastRows; multiple *= 2) {
+    const CoarseRows* finer = grids.empty() ? nullptr : &grids.back();
+    if (auto coarse = gather(rows, finer, grid_steps(rows.predictors, multiple), engine)) {
+      rows = grids.emplace_back(std::move(*coarse)).means.view();
+      --rows.predictors;
+    }
+  }
+  return grids;
 }
 
 }  // namespace trimreg

@@ -1,8 +1,6 @@
 #ifndef TRIMREG_CERTIFY_COARSE_ROWS_H
 #define TRIMREG_CERTIFY_COARSE_ROWS_H
 
-#include <optional>
-
 #include "trimmed/table.h"
 
 namespace trimreg {
@@ -15,8 +13,8 @@ struct CoarseRows {
   Vector radii;
 };
 
-// Nothing, where that would not leave far fewer rows.
-std::optional<CoarseRows> coarsen(TableView rows, Engine& engine);
+// On ever coarser grids, each of which leaves far fewer rows than the last. There may be none.
+std::vector<CoarseRows> coarsen(TableView rows, Engine& engine);
 
 }  // namespace trimreg
 

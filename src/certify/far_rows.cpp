@@ -13,7 +13,7 @@ namespace {
 // Sizes are in the table's spreads, and these are their powers of 2.
 constexpr int kAlwaysOrdinary = 4;
 constexpr int kAlwaysFar = 30;
-constexpr int kGap = 3;
+constexpr int kGap = 2;
 // A row whose response dwarfs its predictors needs such huge slopes that boxes soon rule it out.
 constexpr double kSteepest = 1e3;
 constexpr double kLargest = 0x1p1005;  // leaves room for that factor
@@ -108,7 +108,7 @@ std::vector<RowList> Case::required() const {
 std::vector<FarCluster> Case::clusters(double covered, Engine& engine) const {
   constexpr std::size_t kMostPivots = 512;
   // Boxes manage a few rows that are not very far: they cannot lower a bound by much.
-  constexpr double kHeavyShare = 0.01;
+  constexpr double kHeavyShare = 0.02;
   constexpr double kVeryFar = 1e6;
   const TableView table = rows();
   Vector limits(table.predictors + 1);

@@ -7,6 +7,7 @@
 #include "certify/coarse_rows.h"
 #include "certify/proof_rows.h"
 #include "trimmed/distinct_rows.h"
+#include "trimmed/span.h"
 #include "trimmed/subset_fit.h"
 
 namespace trimreg {
@@ -58,7 +59,14 @@ std::vector<std::size_t> sparsest_first(TableView table) {
 Matrix whitening(TableView table, const Vector& coef, double limit, Engine& engine) {
   const Buffer residuals = residuals_of(table, coef, engine);
   RowMask near = rows_within(residuals.data(), table.rows, limit);
-  table.weights = nullptr;
+  // A few rows in a long tail would shrink all the others to nothing.
+  constexpr double kTypical = 32;
+  Buffer weights(padded(table.rows));
+  for (std::size_t i = 0; i < padded(table.rows); ++i) {
+    const double excess = std::max(row_size(table, i, table.predictors) / kTypical, 1.0);
+    weights[i] = 1 / (excess * excess);
+  }
+  table.weights = weights.data();
   const SubsetFit fit = fit_subset(table, near, coef, engine);
   Matrix basis = fit.inverse_factor;
   const double root = std::sqrt(static_cast<double>(std::count(near.begin(), near.end(), 1)));
@@ -94,12 +102,18 @@ Frame::Frame(const Goal& goal, const Incumbent& centre)
        ++i) {
     has_groups_ = has_groups_ || equal_predictors(source, i - 1, i);
   }
-  if (std::optional<CoarseRows> coarse = coarsen(cell.rows.view(), engine)) {
-    radii_ = std::move(coarse->radii);
-    coarse_rows_ = std::make_shared<const Cell>(
-        Cell{std::move(coarse->means), cell.needed, cell.weight, {}, cell.inside, cell.spread});
+  cells_.push_back(std::make_shared<const Cell>(std::move(cell)));
+  const Cell& all = *cells_.front();
+  for (CoarseRows& coarse : coarsen(all.rows.view(), engine)) {
+    radii_.push_back(std::move(coarse.radii));
+    cells_.push_back(std::make_shared<const Cell>(Cell{std::move(coarse.means),
+                                                       all.needed,
+                                                       all.weight,
+                                                       {},
+                                                       all.inside,
+                                                       all.spread,
+                                                       cells_.size()}));
   }
-  all_rows_ = std::make_shared<const Cell>(std::move(cell));
 }
 
 Table Frame::tamed(TableView source) const {

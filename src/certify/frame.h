@@ -16,6 +16,7 @@ struct Cell {
   Vector anchor;     // the point that `inside` is expanded about; empty if there are no such rows
   Quadratic inside;  // the cost of the inside rows
   Quadratic spread;  // the cross-products of their predictors, where rank can be in doubt
+  std::size_t grid = 0;  // 0 for the rows themselves, and then ever coarser; see CoarseRows
 };
 
 // Coordinates centred on a good fit and whitened by the rows near it. A point (u, s) stands for the
@@ -26,10 +27,11 @@ class Frame {
   Frame(const Goal& goal, const Incumbent& centre);
 
   [[nodiscard]] const Goal& goal() const { return goal_; }
-  [[nodiscard]] const std::shared_ptr<const Cell>& all_rows() const { return all_rows_; }
-  // Null if there are none; see CoarseRows.
-  [[nodiscard]] const std::shared_ptr<const Cell>& coarse_rows() const { return coarse_rows_; }
-  [[nodiscard]] const Vector& radii() const { return radii_; }
+  [[nodiscard]] std::size_t coarsest_grid() const { return cells_.size() - 1; }
+  [[nodiscard]] const std::shared_ptr<const Cell>& all_rows(std::size_t grid) const {
+    return cells_[grid];
+  }
+  [[nodiscard]] const Vector& radii(std::size_t grid) const { return radii_[grid - 1]; }
   // See Goal::required().
   [[nodiscard]] const std::vector<Table>& required() const { return required_; }
   // A cost of 1 in the frame, in the goal's units.
@@ -60,9 +62,8 @@ class Frame {
   bool has_groups_ = false;
   std::vector<std::size_t> order_;  // the predictor behind each row of the basis
   Matrix basis_;
-  std::shared_ptr<const Cell> all_rows_;
-  std::shared_ptr<const Cell> coarse_rows_;
-  Vector radii_;
+  std::vector<std::shared_ptr<const Cell>> cells_;
+  std::vector<Vector> radii_;
   std::vector<Table> required_;
 };
 

@@ -8,6 +8,19 @@
 #include "linalg/decompositions.h"
 
 namespace trimreg {
+namespace {
+
+// Between -1 and 1, a function lies above a line that gains `rise`, plus bulge * (1 - d^2). From
+// here on it has gained `shortfall`. The margin is far more than rounding.
+double end_of_shortfall(double shortfall, double rise, double bulge) {
+  constexpr double kMargin = 1.0 / 256;
+  const double slope = rise + 4 * bulge;
+  const double root = std::sqrt(std::max(slope * slope - 16 * bulge * shortfall, 0.0));
+  const double end = 4 * shortfall / (slope + root) - 1 + kMargin;
+  return end < 1 ? end : 1;
+}
+
+}  // namespace
 
 double Quadratic::slope_at(const double* point, std::size_t j) {
   double sum = 0;
@@ -56,7 +69,7 @@ void Quadratic::descend(double* point, int sweeps) {
 }
 
 // With each convex square replaced by its tangent at `point`, the minimum is at a corner.
-double Quadratic::corner_bound(const double* point) {
+double Quadratic::corner_bound(const double* point, double target, Stretch* open) {
   constexpr std::size_t kMostEnumerated = 10;
   const std::size_t listed = std::min(order_, kMostEnumerated);
   std::array<double, kMostProvedPredictors> linear;  // NOLINT: filled below
@@ -91,7 +104,24 @@ double Quadratic::corner_bound(const double* point) {
       fields[c] = before - fields[c];
     }
   }
-  return *std::min_element(corners.data(), corners.data() + (std::size_t{1} << listed));
+  // Folding the list in half gives the least value on each of two opposite faces.
+  for (std::size_t j = listed; j-- > 0;) {
+    const std::size_t count = std::size_t{1} << j;
+    double upper = kInfinity;
+    double lower = kInfinity;
+    for (std::size_t c = 0; c < count; ++c) {
+      upper = std::min(upper, corners[c]);
+      lower = std::min(lower, corners[count + c]);
+      corners[c] = std::min(corners[c], corners[count + c]);
+    }
+    const double bulge = std::max(-curvature(j, j), 0.0);
+    if (upper >= target && lower < target) {
+      open[j].high = end_of_shortfall(target - lower, upper - lower, bulge);
+    } else if (lower >= target && upper < target) {
+      open[j].low = -end_of_shortfall(target - upper, lower - upper, bulge);
+    }
+  }
+  return corners[0];
 }
 
 // A convex function lies above its tangent plane at any point; this takes one near the minimum.
@@ -133,11 +163,11 @@ double Quadratic::convex_bound(double* point) {
   return bound;
 }
 
-double Quadratic::bound_on_box(const double* halves, double target, double* lowest) {
+double Quadratic::bound_on_box(const double* halves, double target, double* lowest, Stretch* open) {
   rescale(halves);
   std::fill_n(lowest, order_, 0);
   descend(lowest, 2);
-  const double bound = corner_bound(lowest);
+  const double bound = corner_bound(lowest, target, open);
   return bound < target && value_at(lowest) >= target ? std::max(bound, convex_bound(lowest))
                                                       : bound;
 }

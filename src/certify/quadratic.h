@@ -8,6 +8,14 @@ namespace trimreg {
 // Proofs stop here: the work grows far too fast with the number of coefficients for more to matter.
 constexpr std::size_t kMostProvedPredictors = 64;
 
+// A part of the range from -1 to 1.
+struct Stretch {
+  double low;
+  double high;
+
+  [[nodiscard]] double share() const { return (high - low) / 2; }
+};
+
 // constant + gradient . d + d' curvature d, which need not be convex.
 class Quadratic {
  public:
@@ -28,14 +36,15 @@ class Quadratic {
 
   // A lower bound where each |d_j| <= halves[j]. It works harder where that could reach `target`.
   // The function is left rescaled to the unit cube, and `lowest` near its minimum there.
-  double bound_on_box(const double* halves, double target, double* lowest);
+  // It is below the target only where each coordinate is in its `open` stretch, which is narrowed.
+  double bound_on_box(const double* halves, double target, double* lowest, Stretch* open);
 
  private:
   void rescale(const double* halves);
   double slope_at(const double* point, std::size_t j);
   double value_at(const double* point);
   void descend(double* point, int sweeps);
-  double corner_bound(const double* point);
+  double corner_bound(const double* point, double target, Stretch* open);
   double convex_bound(double* point);
 
   std::size_t order_ = 0;

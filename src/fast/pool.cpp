@@ -14,8 +14,6 @@ namespace trimreg {
 namespace {
 
 constexpr std::size_t kMostLanes = 8;
-// With fewer, a clean start is likely enough that it deserves exact steps.
-constexpr std::size_t kManyPredictors = 30;
 
 using Ranked = std::pair<double, std::size_t>;  // cost and position
 

@@ -5,6 +5,10 @@
 
 namespace trimreg {
 
+// From here on, least-squares steps in the lanes are approximate. With fewer predictors a clean
+// start is likely enough that it deserves exact ones.
+constexpr std::size_t kManyPredictors = 30;
+
 // Competing fits, and the things that are done to all of them at once.
 class Pool {
  public:

@@ -31,6 +31,7 @@ struct Round {
 constexpr std::array<Round, 3> kRounds{{{128, 2, 0.03}, {32, 3, 0.01}, {16, 4, 0}}};
 constexpr double kFirstSlack = 0.08;
 constexpr std::size_t kFinalists = 4;
+constexpr int kPlannedSteps = 8;  // for the starts that are not random
 
 class Search {
  public:
@@ -81,8 +82,12 @@ class Search {
     planned.add(anchors[0]);
     planned.add(anchors[1]);
     planned.add(central_fit(samples.back()));
-    planned.converge(samples.back().table(), {Criterion::kLts, samples.back().trimming().covered},
-                     engine_);
+    if (table_.predictors < kManyPredictors) {
+      play(planned, samples.back(), Criterion::kLts, kPlannedSteps, 0.01);
+    } else {
+      planned.converge(samples.back().table(), {Criterion::kLts, samples.back().trimming().covered},
+                       engine_);
+    }
     if (trimming_.criterion != Criterion::kLts) {
       play(planned, samples.back(), trimming_.criterion, kRounds.back().steps, 0);
     }

@@ -22,19 +22,22 @@ stack_rows <- function(pieces) {
   as_rows(sapply(names(pieces[[1L]]), stack, simplify = FALSE), sum(vapply(pieces, nrow, 0L)))
 }
 
+text_kind <- "text or a factor"
+
 # Columns of one kind can be stacked. A reader cannot tell the kind of one that is all missing.
 column_kind <- function(column) {
   if (is.logical(column) && !is.matrix(column) && all(is.na(column))) {
     return("missing")
   }
-  if (is.factor(column) || is.character(column)) {
-    return("text or a factor")
+  if (is_text(column)) {
+    return(text_kind)
   }
   kind <- if (is.numeric(column)) "numeric" else setdiff(class(column), "AsIs")[1L]
   if (NCOL(column) > 1L) paste(kind, "with", ncol(column), "columns") else kind
 }
 
-# What is wrong with a partition whose columns are of these kinds, or NULL.
+# What is wrong with a partition whose columns are of these kinds, or NULL. A message about one
+# column's kind has its name.
 column_mismatch <- function(kinds, expected) {
   absent <- setdiff(names(expected), names(kinds))
   if (length(absent) > 0L) {
@@ -43,7 +46,8 @@ column_mismatch <- function(kinds, expected) {
   kinds <- kinds[names(expected)]
   at <- which(kinds != expected & kinds != "missing")[1L]
   if (!is.na(at)) {
-    paste0("the column `", names(at), "` is ", kinds[at], ", but elsewhere ", expected[at], ".")
+    found <- paste0("the column `", names(at), "` is ", kinds[at], ", but elsewhere ", expected[at])
+    stats::setNames(paste0(found, "."), names(at))
   }
 }
 
@@ -86,7 +90,11 @@ as_factor_with <- function(values, levels, name, ordered = is.ordered(values)) {
 # The model frame of all these rows. `subset` is a column of it, and is not yet applied.
 whole_frame <- function(model, rows) {
   build <- quote(stats::model.frame(terms, rows, na.action = stats::na.pass))
-  eval(as.call(c(as.list(build), model$extras)), list(terms = model$terms, rows = rows), baseenv())
+  build <- as.call(c(as.list(build), model$extras))
+  withCallingHandlers(
+    eval(build, list(terms = model$terms, rows = rows), baseenv()),
+    error = function(error) Map(check_not_misread, rows, names(rows), NA)
+  )
 }
 
 # Where the model computes anything, a few `witness` rows are added. They bring the levels that a
@@ -130,21 +138,26 @@ usable_frame <- function(model, rows) {
   model$na.action(frame)
 }
 
-# The `levels` that each factor takes in a frame, and the rows `at` which they first occur.
+# The `levels` that each factor takes in a frame, and the rows `at` which they first occur. Where
+# there are far too many, as in numbers that were read as text, some do for the error.
 frame_levels <- function(frame) {
-  most_levels <- 1001L
-  variables <- seq_len(length(attr(attr(frame, "terms"), "variables")) - 1L)[-1L]
-  has_levels <- function(column) is.factor(column) || is.character(column)
-  factors <- Filter(has_levels, .subset(frame, variables))
-  at <- lapply(factors, function(column) which(!duplicated(unclass(column)) & !is.na(column)))
-  if (any(lengths(at) > most_levels)) {
-    fail("`", names(which.max(lengths(at))), "` has over ", most_levels, " levels, too many.")
-  }
+  variables <- seq_len(length(attr(attr(frame, "terms"), "variables")) - 1L)
+  factors <- Filter(is_text, .subset(frame, variables))
+  at <- lapply(factors, function(column) {
+    at <- which(!duplicated(unclass(column)) & !is.na(column))
+    if (length(at) > most_levels()) {
+      offender <- at[which.min(matches(as.character(column[at]), plain_number))]
+      at <- union(offender, at[seq_len(most_levels() + 1L)])
+    }
+    at
+  })
   list(
     levels = Map(function(column, at) as.character(column[at]), factors, at),
     at = sort(unique(unlist(c(list(integer()), at), use.names = FALSE)))
   )
 }
+
+most_levels <- function() most_columns + 1L
 
 with_levels <- function(frame, model) {
   for (name in names(model$levels)) {

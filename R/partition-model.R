@@ -56,13 +56,28 @@ agree_on_columns <- function(pool, survey) {
   }, "")
   for (k in seq_along(survey)) {
     mismatch <- column_mismatch(survey[[k]]$kinds, expected)
-    if (!is.null(mismatch)) fail_in_partition(pool, pool$active[k], mismatch)
+    if (!is.null(mismatch)) {
+      example <- text_example(pool, kinds, holders, names(mismatch))
+      fail_in_partition(pool, pool$active[k], mismatch, example)
+    }
   }
   empty <- sapply(names(expected), simplify = FALSE, function(name) {
     typed <- Filter(function(found) found$kinds[[name]] == expected[[name]], survey)
     common_column(lapply(typed, function(found) .subset2(found$columns, name)))
   })
   list(kinds = expected, empty = as_rows(empty, 0L))
+}
+
+# One stray value makes a reader take a whole column for text, so the error quotes it.
+text_example <- function(pool, kinds, holders, name) {
+  index <- holders[names(kinds) %in% name & kinds == text_kind][1L]
+  if (is.na(index)) {
+    return("")
+  }
+  active <- pool$active
+  on.exit(pool$active <- active)
+  pool$active <- index
+  paste0(" Partition ", index, " has ", run_round(pool, "reading", "quote", list(name = name)), ".")
 }
 
 # As in rbind(), a factor's levels are in the order in which the partitions declare them.
@@ -125,13 +140,21 @@ fix_levels <- function(model, counted, contrasts) {
   }
   carriers <- lapply(counted, `[[`, "carriers")
   frame <- suppressWarnings(whole_frame(model, stack_rows(c(carriers, model$witness["rows"]))))
+  response <- paste0("The response `", names(frame)[1L], "`")
+  if (is_text(frame[[1L]])) {
+    fail_not_numeric(response, frame[[1L]], NA)
+  }
   check_text_variables(frame, NA, sum(vapply(counted, `[[`, 0, "complete")))
   model$levels <- sapply(names(counted[[1L]]$levels), simplify = FALSE, function(name) {
     taken <- unlist(lapply(counted, function(found) found$levels[[name]]))
     intersect(levels(as.factor(frame[[name]])), taken)
   })
+  crowded <- names(which(lengths(model$levels) > most_levels()))
+  if (length(crowded) > 0L) {
+    fail("`", crowded[1L], "` has over ", most_levels(), " levels, too many.")
+  }
   frame <- with_levels(rows_at(frame, integer()), model)
-  check_column(frame[[1L]], paste0("The response `", names(frame)[1L], "`"), list(x = frame))
+  check_column(frame[[1L]], response, list(x = frame))
   model$levels <- factor_levels(frame, contrasts)
   x <- stats::model.matrix.default(model$terms, frame, contrasts)
   model$contrasts <- attr(x, "contrasts")

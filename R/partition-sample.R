@@ -1,6 +1,6 @@
 # The sample that lts_partitioned() searches.
 
-# The design of a uniform sample, with rows named "partition:row".
+# The design of a uniform sample, and the `places` of its rows.
 draw_sample <- function(pool, model, count, seed) {
   own <- sample_positions(pool, model$sizes, count, seed)
   pieces <- run_round(pool, "sampling", "sample", own = own, news = list(model = model))
@@ -13,8 +13,11 @@ draw_sample <- function(pool, model, count, seed) {
   design
 }
 
+place_labels <- function(partition, row) sprintf("%d:%d", partition, row)
+
 # The sample's data, with more rows for any direction in which it has few, such as a rare level's.
-# Each row is then weighted by the inverse of its chance.
+# Each row is then weighted by the inverse of its chance. Those that were certain to be drawn have
+# `labels`.
 complete_sample <- function(pool, model, design, seed, control) {
   data <- weighted_data(design, model)
   scaling <- with_engine(control, function(settings) {
@@ -26,11 +29,20 @@ complete_sample <- function(pool, model, design, seed, control) {
   sums <- Reduce(`+`, run_round(pool, "finding rare rows", "spread", list(scaling = scaling)))
   plan <- list(scaling = scaling, sums = sums, floor = length(data$y) / model$rows, seed = seed)
   common <- setdiff(seq_along(data$y), rare_rows(data, model, plan, 0L, control)$rows)
-  pieces <- c(
-    list(expanded_rows(data, common, rep(plan$floor, length(common)))),
-    run_round(pool, "sampling rare rows", "rare", plan)
-  )
-  unclass(stack_rows(pieces))
+  common <- expanded_rows(data, common, rep(plan$floor, length(common)))
+  rare <- run_round(pool, "sampling rare rows", "rare", plan)
+  data <- unclass(stack_rows(c(list(common), lapply(rare, `[[`, "rows"))))
+  c(data, list(labels = c(rep(NA, nrow(common)), unlist(lapply(rare, `[[`, "labels")))))
+}
+
+# The design of the sample's rows that have labels, or NULL. No other can decide an effect alone.
+labelled_design <- function(data, columns, weight_type) {
+  at <- which(!is.na(data$labels))
+  if (length(at) > 0L) {
+    x <- structure(data$x[at, , drop = FALSE], dimnames = list(data$labels[at], columns))
+    weights <- if (weight_type == "case") data$case_weights else data$weights
+    matrix_design(NULL, x, data$y[at], weights[at], NULL)
+  }
 }
 
 # If about half of a column is off by many orders of magnitude, chance decides on which side the
@@ -42,7 +54,7 @@ balance_sample <- function(pool, data) {
   for (j in c(0L, seq_len(ncol(data$x)))) {
     ends <- sort.int(unname(data_column(data, j)), partial = at)[at]
     spreads <- diff(ends)
-    if (any(spreads[-2L] > 0 & spreads[2L] > 1e6 * spreads[-2L])) {
+    if (any(spreads[-2L] > 1e-12 * abs(ends[2:3]) & spreads[2L] > 1e6 * spreads[-2L])) {
       split <- list(column = j, middle = sum(ends[2:3] / 2))
       totals <- Reduce(`+`, run_round(pool, "balancing", "sides", split))
       factors <- totals / side_weights(data, split)

@@ -140,6 +140,7 @@ partition_tasks <- list(
     kinds <- vapply(rows, column_kind, "")
     list(rows = nrow(rows), columns = rows_at(rows, integer()), kinds = kinds)
   },
+  quote = function(job, index, input) quote_offender(read_rows(job, index)[[input$name]], NULL),
   pilot = function(job, index, input) rows_at(partition_rows(job, index), input$own),
   bases = function(job, index, input) {
     lapply(input$bases, basis_sums, partition_rows(job, index), environment(job$model$terms))
@@ -170,9 +171,13 @@ partition_tasks <- list(
     with_engine(job$control, function(settings) cpp_spread_sums(data, input$scaling, settings))
   },
   rare = function(job, index, input) {
-    data <- partition_data(job, partition_frame(job, index))
+    frame <- partition_frame(job, index)
+    data <- partition_data(job, frame)
     rare <- rare_rows(data, job$model, input, index, job$control)
-    expanded_rows(data, rare$rows[rare$drawn], rare$chance[rare$drawn])
+    at <- rare$rows[rare$drawn]
+    chance <- rare$chance[rare$drawn]
+    labels <- ifelse(chance == 1, place_labels(index, attr(frame, "row.names")[at]), NA)
+    list(rows = expanded_rows(data, at, chance), labels = labels)
   },
   slices = function(job, index, input) {
     held <- job$held[[index]][["table"]] %or% partition_table(job, index)

@@ -55,6 +55,7 @@
 #'     \item{`counts`}{a list of the numbers of `rows` and of `outliers`.}
 #'     \item{`sample`}{the same fit with up to 5000 random rows, named
 #'       `"partition:row"`. Plots use it, and say so.}
+#'     \item{`lone_rows`}{the rows on which an effect rests, for `summary()`.}
 #'     \item{`rounds`}{a data frame of each round's `stage`, and the `bytes` that
 #'       the workers sent.}
 #'   }
@@ -137,6 +138,9 @@ check_partitions <- function(partitions, read, cluster) {
 # `kept_summary` holds what the methods would otherwise work out from the kept rows.
 fit_gathered <- function(design, request) {
   fit <- fit_trimmed(design, request)
+  fit$lone_rows <- lone_rows(fit)
+  at <- match(names(fit$lone_rows), row_names(fit))
+  names(fit$lone_rows) <- place_labels(design$places$partition[at], design$places$row[at])
   if (!has_errors(fit)) {
     fit$kept_summary <- list(
       inverse_factor = inverse_factor(fit), deviance = deviance(fit),
@@ -164,7 +168,9 @@ fit_in_rounds <- function(pool, model, design, request, band_rows) {
     }
     lapply(replies, `[[`, "slices")
   }
-  sample <- balance_sample(pool, complete_sample(pool, model, design, control$seed, control))
+  sample <- complete_sample(pool, model, design, control$seed, control)
+  rare <- labelled_design(sample, design$columns, request$weight_type)
+  sample <- balance_sample(pool, sample)
   core <- with_engine(control, function(settings) {
     cpp_fit_partitioned(sample, make_plan, exchange, settings)
   })
@@ -172,8 +178,19 @@ fit_in_rounds <- function(pool, model, design, request, band_rows) {
     warning("The rounds did not settle. A larger `sample_size` widens their bands.", call. = FALSE)
   }
 
-  core$outlier <- logical(length(design$y))
   kept <- if (n == model$rows) round(core$kept_weight) else total_weight(core$kept_weight)
+  fit <- rounds_object(design, core, kept, request)
+  if (!is.null(rare)) {
+    # A raw fit keeps the same rows as one step of reweighting, which has their leverages.
+    request$reweight <- sub("none", "classic", request$reweight)
+    fit$lone_rows <- lone_rows(rounds_object(rare, core, kept, request))
+  }
+  fit
+}
+
+# The fit that the rounds found, on the rows of `design`. `kept` is the weight that it keeps in all.
+rounds_object <- function(design, core, kept, request) {
+  core$outlier <- logical(length(design$y))
   with_kind <- function(kind) {
     fit <- trimmed_object(design, NULL, core, replace(request, "reweight", kind))
     fit$df.residual <- as_count(kept - fit$rank)
@@ -216,7 +233,7 @@ row_parts <- c("fitted.values", "residuals", "outlier", "weights", "offset", "mo
 without_rows <- function(fit, places, total, rounds) {
   most_rows <- 5000
   at <- cpp_sample_rows(length(fit$residuals), most_rows, 0L)
-  labels <- paste(places$partition[at], places$row[at], sep = ":")
+  labels <- place_labels(places$partition[at], places$row[at])
   thin <- function(stage) {
     for (name in intersect(c("fitted.values", "residuals", "outlier"), names(stage))) {
       stage[[name]] <- stats::setNames(stage[[name]][at], labels)

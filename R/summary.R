@@ -61,8 +61,8 @@ summary.trimreg <- function(object, correlation = FALSE, ...) {
   }
   if (has_rows(object)) {
     summary$residuals <- times_precision(object, object$residuals, power = 0.5)
-    summary$lone_rows <- lone_rows(object)
   }
+  summary$lone_rows <- if (has_rows(object)) lone_rows(object) else object$lone_rows %or% list()
   structure(summary, class = "summary.trimreg")
 }
 

@@ -297,4 +297,16 @@ test_that("numbers that were read as text are named, and codes stay levels", {
   expect_length(coef(fit_pieces(y ~ x1 + code, in_pieces(data, 10))), 26)
   data$x1 <- replace(round(data$x1, 2), 7, "n/a")
   expect_error(fit_pieces(y ~ x1, in_pieces(data, 3)), "`x1` looks like numbers.*\"n/a\"\\.")
+
+  data <- linear_rows(9000, 2)
+  text <- transform(data, X1 = replace(X1, 8000, "n/a"), id = paste0("id", 1:9000))
+  pieces <- in_pieces(text, 3)
+  expect_error(fit_pieces(y ~ X1, pieces), "`X1` looks like numbers.*\"n/a\"")
+  expect_error(fit_pieces(y ~ log(X1), pieces), "`X1` looks like numbers")
+  expect_error(fit_pieces(X1 ~ y, pieces), "response `X1` must be numeric.*\"n/a\"")
+  expect_error(fit_pieces(y ~ id, pieces), "`id` has over 1001 levels")
+  # A reader gives text only in the file that has the stray value.
+  for (mixed in list(list(data, data, pieces[[3]]), list(data, data.frame(), pieces[[3]]))) {
+    expect_error(fit_pieces(y ~ X1, mixed), "`X1`.*Partition 3 has \"n/a\" in row 2000")
+  }
 })

@@ -70,6 +70,7 @@ outlier_flags <- function(fit) fit[["flagged"]] %or% fit$outlier
 outside_limit <- function(fit, rows, weights) {
   leverage <- weights * squared_lengths(fit, rows$x)
   if (fit$scale > 0) {
+    leverage[which(leverage * (fit$df.residual + fit$rank) > 1e26)] <- Inf
     near <- pmin(leverage, 1 + 4 * fit$rank / max(fit$df.residual, 1))
     squares <- residual_cutoff(fit)^2 * (1 + near) + remote_cutoff^2 * (leverage - near)
     return(fit$scale * sqrt(squares))

@@ -13,7 +13,7 @@ draw_sample <- function(pool, model, count, seed) {
   design
 }
 
-place_labels <- function(partition, row) sprintf("%d:%d", partition, row)
+place_names <- function(partition, row) sprintf("%d:%d", partition, row)
 
 # The sample's data, with more rows for any direction in which it has few, such as a rare level's.
 # Each row is then weighted by the inverse of its chance. Those that were certain to be drawn have

@@ -176,7 +176,7 @@ partition_tasks <- list(
     rare <- rare_rows(data, job$model, input, index, job$control)
     at <- rare$rows[rare$drawn]
     chance <- rare$chance[rare$drawn]
-    labels <- ifelse(chance == 1, place_labels(index, attr(frame, "row.names")[at]), NA)
+    labels <- ifelse(chance == 1, place_names(index, attr(frame, "row.names")[at]), NA)
     list(rows = expanded_rows(data, at, chance), labels = labels)
   },
   slices = function(job, index, input) {

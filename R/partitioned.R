@@ -140,7 +140,7 @@ fit_gathered <- function(design, request) {
   fit <- fit_trimmed(design, request)
   fit$lone_rows <- lone_rows(fit)
   at <- match(names(fit$lone_rows), row_names(fit))
-  names(fit$lone_rows) <- place_labels(design$places$partition[at], design$places$row[at])
+  names(fit$lone_rows) <- place_names(design$places$partition[at], design$places$row[at])
   if (!has_errors(fit)) {
     fit$kept_summary <- list(
       inverse_factor = inverse_factor(fit), deviance = deviance(fit),
@@ -233,7 +233,7 @@ row_parts <- c("fitted.values", "residuals", "outlier", "weights", "offset", "mo
 without_rows <- function(fit, places, total, rounds) {
   most_rows <- 5000
   at <- cpp_sample_rows(length(fit$residuals), most_rows, 0L)
-  labels <- place_labels(places$partition[at], places$row[at])
+  labels <- place_names(places$partition[at], places$row[at])
   thin <- function(stage) {
     for (name in intersect(c("fitted.values", "residuals", "outlier"), names(stage))) {
       stage[[name]] <- stats::setNames(stage[[name]][at], labels)

@@ -77,6 +77,7 @@ have a value for each row. \link[=coef.trimreg]{coef()}, \code{vcov()}, \code{co
 \item{\code{counts}}{a list of the numbers of \code{rows} and of \code{outliers}.}
 \item{\code{sample}}{the same fit with up to 5000 random rows, named
 \code{"partition:row"}. Plots use it, and say so.}
+\item{\code{lone_rows}}{the rows on which an effect rests, for \code{summary()}.}
 \item{\code{rounds}}{a data frame of each round's \code{stage}, and the \code{bytes} that
 the workers sent.}
 }

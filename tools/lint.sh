@@ -16,6 +16,9 @@ status=0
 if grep -hoE '^(class|struct) \w+ [{:]' src/*/*.h | cut -d' ' -f2 | sort | uniq -d | grep .; then
   echo "More than one header defines each of those types." && status=1
 fi
+if grep -hoE '^[[:alnum:]_.]+ <-' R/*.R | sort | uniq -d | grep .; then
+  echo "R/ defines each of those names more than once." && status=1
+fi
 # The table of folders in docs/architecture.md is the rule for what may include what.
 git ls-files 'src/*/*' | grep -v '^src/units/' | xargs awk '
   FILENAME ~ /\.md$/ {

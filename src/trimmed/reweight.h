@@ -51,6 +51,8 @@ class KeepLimits {
     base_ = variance + noise;
     growth_ = {spread + variance, spread - variance};
     remote_growth_ = spread + rule.remote * rule.remote;
+    // Beyond 1e13 spreads, a row's own rounding would swamp the others' residuals.
+    farthest_ = rule.statistical > 0 ? 1e26 / weight : kInfinity;
     usual_ = 1 + 4 * p / std::max(weight - p, 1.0);
   }
 
@@ -59,7 +61,8 @@ class KeepLimits {
   // The largest squared residual that a row may have. `is_in` is 1 if the fit includes it, else 0.
   [[nodiscard]] double squared(double leverage, std::size_t is_in) const {
     const double near = std::min(leverage, usual_);
-    return std::min(base_ + growth_[is_in] * near + remote_growth_ * (leverage - near), kAnyFinite);
+    const double limit = base_ + growth_[is_in] * near + remote_growth_ * (leverage - near);
+    return leverage > farthest_ ? -1 : std::min(limit, kAnyFinite);
   }
 
  private:
@@ -67,6 +70,7 @@ class KeepLimits {
   std::array<double, 2> growth_{};
   double remote_growth_;
   double usual_;
+  double farthest_;
 };
 
 // Least squares on the kept rows.

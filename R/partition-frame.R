@@ -89,6 +89,7 @@ as_factor_with <- function(values, levels, name, ordered = is.ordered(values)) {
 
 # The model frame of all these rows. `subset` is a column of it, and is not yet applied.
 whole_frame <- function(model, rows) {
+  force(rows)
   build <- quote(stats::model.frame(terms, rows, na.action = stats::na.pass))
   build <- as.call(c(as.list(build), model$extras))
   withCallingHandlers(

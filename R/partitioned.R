@@ -45,7 +45,7 @@
 #'   every round, and a process holds only one at a time. If `FALSE`, it is read
 #'   once and held, at 8 bytes for each row and coefficient.
 #' @param sample_size Whole number, at least 1000: the rows in the sample, and
-#'   about the most in a round's band. It is raised to 50 for each coefficient.
+#'   the usual number in a round's band. It is raised to 50 for each coefficient.
 #'   Data with no more rows than this are simply gathered and fitted.
 #' @return A list of class `"trimreg"`, as from [lts()], without the parts that
 #'   have a value for each row. [coef()][coef.trimreg], `vcov()`, `confint()`,

@@ -1,5 +1,5 @@
 # lts_partitioned() on two workers: its time against lts() on 1e7 rows, or with --large its memory
-# on 1e8. Memory figures need Linux.
+# on 1e8, which needs Linux. --minima compares objectives where they have many local minima.
 
 source("bench/common.R")
 
@@ -72,7 +72,44 @@ large <- function(cluster) {
   describe_rounds(fit)
 }
 
+rugged_data <- function(kind, n = 2e5) {
+  linear <- function(p, errors) {
+    x <- matrix(rnorm(n * (p - 1)), n)
+    data.frame(x, y = 1 + rowSums(x) + errors)
+  }
+  switch(kind,
+    normal = linear(5, rnorm(n)),
+    rounded = round(2 * linear(4, rnorm(n))),
+    `two peaks` = linear(4, rnorm(n, sample(c(-1.5, 1.5), n, TRUE))),
+    uniform = linear(6, runif(n, -2, 2)),
+    diamonds = with(ggplot2::diamonds, data.frame(
+      y = log(price), log(carat), cut, color, clarity, depth, table, x, width = y, z
+    ))
+  )
+}
+
+minima <- function(kind, seeds = 101:120) {
+  runs <- vapply(seeds, FUN.VALUE = c(gap = 0, rounds = 0), function(seed) {
+    set.seed(seed)
+    data <- rugged_data(kind)
+    pieces <- split(data, cut(seq_len(nrow(data)), 4L))
+    fit <- lts_partitioned(y ~ ., pieces, identity, reread = FALSE)
+    c(fit$objective / lts(y ~ ., data)$objective - 1, nrow(fit$rounds))
+  })
+  gaps <- runs["gap", ]
+  data.frame(
+    data = kind, lower = sum(gaps < -1e-4), `within 1e-4` = sum(abs(gaps) <= 1e-4),
+    higher = sum(gaps > 1e-4), `worst gap` = sprintf("%.0e", max(gaps)),
+    `most rounds` = max(runs["rounds", ]), check.names = FALSE
+  )
+}
+
 print_setting()
+if (has_flag("--minima")) {
+  kinds <- c("normal", "rounded", "two peaks", "uniform", "diamonds")
+  print_table("Objectives against lts()", do.call(rbind, lapply(kinds, minima)))
+  quit()
+}
 set.seed(1)
 cluster <- parallel::makePSOCKcluster(2L, master = "localhost")
 parallel::clusterExport(cluster, c("generate", "partition_rows"))

@@ -63,7 +63,7 @@ every round, and a process holds only one at a time. If \code{FALSE}, it is read
 once and held, at 8 bytes for each row and coefficient.}
 
 \item{sample_size}{Whole number, at least 1000: the rows in the sample, and
-about the most in a round's band. It is raised to 50 for each coefficient.
+the usual number in a round's band. It is raised to 50 for each coefficient.
 Data with no more rows than this are simply gathered and fitted.}
 
 \item{control}{A list from \code{\link[=trim_control]{trim_control()}}.}

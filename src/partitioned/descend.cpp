@@ -127,12 +127,32 @@ void RemoteDescent::step_back() {
   }
 }
 
+// A way from a fixed point to a clearly lower one nearby, as rounded data often have. A band that
+// is whole never understates a cost, so the gain is certain.
+std::optional<Move> RemoteDescent::jolt(const BandRows& band, double cost) {
+  constexpr int kJolts = 16;
+  constexpr int kMostEscapes = 2;
+  constexpr double kClearGain = 1e-5;
+  std::optional<Move> best;
+  for (int k = 1; k <= kJolts && escapes_ < kMostEscapes; ++k) {
+    const Vector start = rounds_.random_step(probe_.window.width() * k / kJolts);
+    Move move = concentrate(band, start, engine_);
+    if (move.cost_after < (best ? best->cost_after : cost * (1 - kClearGain))) {
+      add_scaled(move.step, 1, start.data());
+      best = std::move(move);
+    }
+  }
+  escapes_ += static_cast<int>(best.has_value());
+  return best;
+}
+
 void RemoteDescent::advance(Slice slice) {
   constexpr double kNegligibleGain = 1e-13;
   constexpr double kNegligibleDoubt = 1e-11;
   constexpr double kMostDoubt = 1e-3;
   constexpr double kMostRoundsToCatchUp = 20;
   rounds_.note(slice);
+  const bool exact_band = !slice.thinned;
   state_ = rounds_.exhausted() ? State::kGivenUp : State::kRunning;
   const std::optional<PricedBand> band =
       price(std::move(slice), probe_.window, trimming_.covered, rounds_.grain(), engine_);
@@ -156,16 +176,19 @@ void RemoteDescent::advance(Slice slice) {
     step_back();
     return;
   }
-  const Move move = concentrate(band->rows, engine_);
-  const double gain = cost - move.cost_after;
-  if (gain <= kNegligibleGain * cost && band->doubt <= kNegligibleDoubt * cost) {
-    best_ = {probe_.coef, cost};
-    state_ = State::kSettled;
-    return;
+  Move move = concentrate(band->rows, Vector(probe_.coef.size()), engine_);
+  if (cost - move.cost_after <= kNegligibleGain * cost && band->doubt <= kNegligibleDoubt * cost) {
+    std::optional<Move> escape = exact_band ? jolt(band->rows, cost) : std::nullopt;
+    if (!escape) {
+      best_ = {probe_.coef, cost};
+      state_ = State::kSettled;
+      return;
+    }
+    move = std::move(*escape);
   }
   best_ = {probe_.coef, cost + band->doubt};
   forecast_ = move.cost_after;
-  hope_ = cost - band->doubt - kMostRoundsToCatchUp * gain;
+  hope_ = cost - band->doubt - kMostRoundsToCatchUp * (cost - move.cost_after);
   plain_ = after_step(probe_, *band, one.step, rounds_, engine_);
   probe_ = after_step(probe_, *band, move.step, rounds_, engine_);
 }

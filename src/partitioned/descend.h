@@ -43,6 +43,7 @@ class RemoteDescent {
  private:
   void widen();
   void step_back();
+  std::optional<Move> jolt(const BandRows& band, double cost);
 
   Rounds rounds_;
   Trimming trimming_;
@@ -56,6 +57,7 @@ class RemoteDescent {
   double hope_ = 0;
   int misses_ = 0;
   int setbacks_ = 0;
+  int escapes_ = 0;
 };
 
 }  // namespace trimreg

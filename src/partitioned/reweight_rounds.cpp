@@ -91,8 +91,9 @@ KeptSummary reweight_in_rounds(Rounds rounds, Reweighter reweighter, Vector star
     next = reweighter.iterate(std::move(next), engine);
     const double negligible =
         std::max(kNegligibleStep * next.scale, reweighter.rounding * std::sqrt(next.fit.weight));
-    const bool settled = std::fabs(next.fit.weight - last.fit.weight) <= 1e-11 * last.fit.weight &&
-                         (next.scale == 0 || whitened_length(next.fit.coef, next.fit) <= negligible);
+    const bool settled =
+        std::fabs(next.fit.weight - last.fit.weight) <= 1e-11 * last.fit.weight &&
+        (next.scale == 0 || whitened_length(next.fit.coef, next.fit) <= negligible);
     const double change = rounds.typical_change(next.fit.coef);
     move_to(std::move(next));
     if (settled) {

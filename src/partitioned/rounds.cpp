@@ -107,6 +107,13 @@ double Rounds::typical_change(const Vector& step) {
                               total_weight(sample_) / 2, engine_);
 }
 
+Vector Rounds::random_step(double change) {
+  Vector draw(sample_.predictors);
+  const double size = change * std::sqrt(3 * request_.weight / static_cast<double>(draw.size()));
+  std::generate(draw.begin(), draw.end(), [&] { return size * (2 * random_.uniform() - 1); });
+  return multiply(request_.inverse_factor, draw.data());
+}
+
 // Steps shrink several times over from round to round, unless the window held the last one back.
 // The window stops shrinking once its band needs no thinning.
 SizeWindow Rounds::next_window(double limit, double change) const {

@@ -62,6 +62,8 @@ class Rounds {
 
   // The change that a step makes in a typical residual.
   double typical_change(const Vector& step);
+  // A step in a random direction, which makes about this change.
+  Vector random_step(double change);
   // The window about `limit` for the next round, after a step that changed residuals so much.
   [[nodiscard]] SizeWindow next_window(double limit, double change) const;
 

@@ -260,9 +260,9 @@ Move c_step(const BandRows& band, Engine& engine) {
   return Descent(rows, band.trimming, band.inner, engine).plain_step(Vector(rows.predictors));
 }
 
-Move concentrate(const BandRows& band, Engine& engine) {
+Move concentrate(const BandRows& band, const Vector& start, Engine& engine) {
   const TableView rows = band.table.view();
-  return Descent(rows, band.trimming, band.inner, engine).run(Vector(rows.predictors));
+  return Descent(rows, band.trimming, band.inner, engine).run(start);
 }
 
 Candidate settle(TableView table, Trimming trimming, Candidate start, Engine& engine) {

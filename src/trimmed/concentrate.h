@@ -39,7 +39,7 @@ struct Move {
 
 // One C-step, and all of them, on an LTS band whose other rows are held elsewhere.
 Move c_step(const BandRows& band, Engine& engine);
-Move concentrate(const BandRows& band, Engine& engine);
+Move concentrate(const BandRows& band, const Vector& start, Engine& engine);
 
 // A fixed point of the C-step whose rows have full rank, solved to full accuracy.
 Candidate settle(TableView table, Trimming trimming, Candidate start, Engine& engine);

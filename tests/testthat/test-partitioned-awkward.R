@@ -10,7 +10,8 @@ test_that("the best of several minima is chosen on all the rows", {
 
     data <- round(3 * linear_rows(60000, 2))
     best <- lts(y ~ ., data, method = "exact")
-    expect_equal(fit_pieces(y ~ ., in_pieces(data, 3))$objective, best$objective, tolerance = 1e-4)
+    fit <- fit_pieces(y ~ ., in_pieces(data, 3), sample_size = 10000)
+    expect_equal(fit$objective, best$objective, tolerance = 1e-4)
   }
 })
 

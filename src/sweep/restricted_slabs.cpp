@@ -57,7 +57,9 @@ class RestrictedSearch {
         engine_(engine),
         rows_(question.table.predictors, question.table.rows),
         order_(question.table.rows),
-        settled_(slabs_.size()) {
+        by_row_(kSlabsPerRow * order_.size() < slabs_.size()),
+        settled_(by_row_ ? 0 : slabs_.size()),
+        nearest_(by_row_ ? order_.size() : 0) {
     for (std::size_t k = 0; k <= dimensions(); ++k) {
       const double* column = question.table.column(column_of(k));
       for (std::size_t i = 0; i < order_.size(); ++i) {
@@ -92,9 +94,10 @@ class RestrictedSearch {
  private:
   using Kind = SlabAnswer::Kind;
   using Span = std::pair<std::int64_t, std::int64_t>;  // of slabs
-
+  using Entry = std::pair<std::int64_t, double>;       // a slab and a weight
   using Shares = std::pair<double, double>;
 
+  static constexpr std::size_t kSlabsPerRow = 16;
   static constexpr std::size_t kDeepest = 5000;
   static constexpr double kRounding = 64 * std::numeric_limits<double>::epsilon();
 
@@ -145,10 +148,17 @@ class RestrictedSearch {
       const auto [low, high] = span_of(row, region);
       const std::int64_t nearest = std::max({low, -high, std::int64_t{0}});
       const double weight = question_.table.weight(row);
-      weights_[nearest] += weight;
-      if (high - low <= 1) {
-        log_.emplace_back(nearest, settled_[nearest]);
-        settled_[nearest] += weight;
+      const bool settles = high - low <= 1;
+      if (by_row_) {
+        nearest_[row] = {nearest, weight};
+      } else {
+        weights_[nearest] += weight;
+        if (settles) {
+          log_.emplace_back(nearest, settled_[nearest]);
+          settled_[nearest] += weight;
+        }
+      }
+      if (settles) {
         std::swap(order_[k], order_[--open]);
       } else {
         ++k;
@@ -157,9 +167,21 @@ class RestrictedSearch {
     return open;
   }
 
+  // Of the last count.
+  double least_cost() {
+    if (!by_row_) {
+      return slabs_.least_cost(slabs_.size(),
+                               [this](std::size_t k) { return std::pair(k, weights_[k]); });
+    }
+    sorted_ = nearest_;
+    std::sort(sorted_.begin(), sorted_.end(),
+              [](const Entry& a, const Entry& b) { return a.first < b.first; });
+    return slabs_.least_cost(sorted_.size(), [this](std::size_t k) { return sorted_[k]; });
+  }
+
   void visit(const Part& part) {
     constexpr std::size_t kWorkBetweenChecks = 50000;
-    if (work_ += part.open + slabs_.size(); work_ > kWorkBetweenChecks) {
+    if (work_ += part.open + settled_.size() + nearest_.size(); work_ > kWorkBetweenChecks) {
       work_ = 0;
       engine_.checkpoint();
       if (engine_.out_of_time()) {
@@ -171,7 +193,7 @@ class RestrictedSearch {
       settled_[log_.back().first] = log_.back().second;
     }
     const std::size_t open = count(part.region, part.open);
-    if (slabs_.least_cost(weights_) < question_.sought) {
+    if (least_cost() < question_.sought) {
       divide(part.region, open, part.depth);
     }
   }
@@ -344,9 +366,12 @@ class RestrictedSearch {
   Engine& engine_;
   Matrix rows_;     // a column for each row, less the anchor: the slopes' predictors, the response
   RowList order_;   // a region's open rows come first
+  bool by_row_;     // few rows among many slabs are sorted, and not tallied
   Vector settled_;  // the weight in each slab, of the rows that are not open
   Vector weights_;  // and of all rows
-  std::vector<std::pair<std::int64_t, double>> log_;  // earlier values of `settled_`
+  std::vector<Entry> log_;      // earlier values of `settled_`
+  std::vector<Entry> nearest_;  // or each row's slab
+  std::vector<Entry> sorted_;
   std::vector<Part> parts_;
   RowList sample_;
   std::vector<std::int64_t> totals_;

@@ -44,16 +44,19 @@ class SlabSystem {
     return slab < 0 ? -size : size;
   }
 
-  // The trimmed cost of these weights, each at the inner boundary of its slab.
-  [[nodiscard]] double least_cost(const Vector& weights) const {
+  // The trimmed cost of the weights in `count` slabs, each at its slab's inner boundary. `entry(k)`
+  // gives a slab and its weight, from the innermost on.
+  template <class Entry>
+  [[nodiscard]] double least_cost(std::size_t count, const Entry& entry) const {
     double cost = 0;
     double missing = trimming_.enough();
-    for (std::size_t slab = 0; slab < size(); ++slab) {
-      if (weights[slab] >= missing) {
+    for (std::size_t k = 0; k < count; ++k) {
+      const auto [slab, weight] = entry(k);
+      if (weight >= missing) {
         return cost + missing * losses_[slab];
       }
-      cost += weights[slab] * losses_[slab];
-      missing -= weights[slab];
+      cost += weight * losses_[slab];
+      missing -= weight;
     }
     return kInfinity;
   }

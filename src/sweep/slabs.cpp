@@ -164,7 +164,9 @@ double slab_seconds(TableView table, Trimming trimming, const SlabOptions& optio
   const auto slopes = static_cast<double>(table.predictors - 1);
   const double eps = std::min(options.eps, 1.0);
   const double regions = 10 * std::pow(10 / std::sqrt(eps), slopes);
-  const double seconds_per_region = 1e-9 * (slopes + 1) * (slopes + 1) * (rows + 200 + 10 / eps);
+  // Few rows cut the space into fewer regions, and are sorted instead of tallied in every slab.
+  const double work = rows / (rows + 30) * (rows + std::min(200 + 10 / eps, 2 * rows));
+  const double seconds_per_region = 1e-9 * (slopes + 1) * (slopes + 1) * work;
   return restriction_pool(table, trimming).draws(options.failure) * regions * seconds_per_region;
 }
 

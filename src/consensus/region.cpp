@@ -12,6 +12,7 @@ namespace {
 constexpr std::size_t kSample = 64;
 constexpr double kSlackPerBlur = 3;
 constexpr double kShareWorthCopying = 0.6;
+constexpr double kLopsided = 8;
 constexpr double kBinsPerSlack = 8;
 constexpr double kLeastBins = 24;
 constexpr double kMostBins = 4096;
@@ -104,13 +105,25 @@ Point spread_of(const Band& band, const Band& typical, const Point& pivot) {
   return spread;
 }
 
+bool is_lopsided(const Band& typical, const Point& pivot, const Point& spread) {
+  for (std::size_t j = 0; j < typical.dimensions(); ++j) {
+    const auto near =
+        std::count_if(typical.column(j), typical.column(j) + typical.size(),
+                      [&](double x) { return kLopsided * std::fabs(x - pivot[j]) < spread[j]; });
+    if (2 * static_cast<std::size_t>(near) > typical.size()) {
+      return true;
+    }
+  }
+  return false;
+}
+
 // Completes `undecided` with its pivot, spread and sample, and gives it to the region.
 void adopt(Region& region, Undecided undecided) {
   const Band& band = *undecided.points;
   const bool many = band.size() > kSample;
   const std::size_t count = std::clamp(band.size() / 32, kSample, 4 * kSample);
   Band thinned = many ? band.thinned(count) : Band();
-  const Band drawn = many && undecided.layer->finer ? band.drawn(count) : Band();
+  const Band drawn = band.size() > 0 && undecided.layer->finer ? band.drawn(count) : Band();
   const Band& typical = drawn.size() > 0 ? drawn : (many ? thinned : band);
   if (region.undecided) {
     undecided.pivot = region.undecided->pivot;
@@ -121,6 +134,7 @@ void adopt(Region& region, Undecided undecided) {
     }
   }
   undecided.spread = spread_of(band, typical, undecided.pivot);
+  undecided.lopsided = is_lopsided(typical, undecided.pivot, undecided.spread);
   if (undecided.layer->finer && band.size() > 0) {
     Band distances = typical.thinned(kSample);
     for (std::size_t j = 0; j < band.dimensions(); ++j) {
@@ -181,6 +195,23 @@ bool worth_copying(std::size_t size, const Band& source) {
   return static_cast<double>(size) <= kShareWorthCopying * static_cast<double>(source.size());
 }
 
+// Far points that no longer matter would go on steering the splits, however few they are.
+bool sheds_far_points(const Sieve& sieve, const Band& band, const Undecided& undecided) {
+  for (std::size_t j = 0; undecided.lopsided && j < band.dimensions(); ++j) {
+    const auto distance = [&](double x) { return std::fabs(x - undecided.pivot[j]); };
+    const double* x = band.column(j);
+    const double all = std::accumulate(x, x + band.size(), 0.0,
+                                       [&](double sum, double at) { return sum + distance(at); });
+    const double kept =
+        std::accumulate(sieve.chosen(), sieve.chosen() + sieve.size(), 0.0,
+                        [&](double sum, std::uint32_t i) { return sum + distance(x[i]); });
+    if (kLopsided / 2 * kept < all) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Region whole_region(const Cloud& cloud, std::size_t axis, const Cells& layer) {
@@ -202,7 +233,7 @@ void narrow(Region& region, const Cloud& cloud, const Kernels& kernels) {
   Sieve sieve(region, cloud, kernels);
   for (const Band* band : {&undecided.sample, undecided.points.get()}) {
     sieve.run(*band);
-    if (!worth_copying(sieve.size(), *band)) {
+    if (!worth_copying(sieve.size(), *band) && !sheds_far_points(sieve, *band, undecided)) {
       ++region.stalled;
       return;
     }

@@ -20,9 +20,10 @@ struct Undecided {
   PointList cells{};  // their positions in a coarse layer, unless they are all of it
   double inside = 0;  // the weight of the others that are in every slab of the region
   Point pivot{};
-  Point spread{};  // a mean distance from the pivot, 0 only if every distance is
-  Point core{};    // in a coarse layer, a median distance
-  Band sample{};   // of many points, to foretell what a pass would find
+  Point spread{};         // a mean distance from the pivot, 0 only if every distance is
+  Point core{};           // in a coarse layer, a median distance
+  bool lopsided = false;  // a few far points make up nearly all of some spread
+  Band sample{};          // of many points, to foretell what a pass would find
 };
 
 struct Region {

@@ -115,7 +115,7 @@ class SlabSpace {
       if (cloud_.lattice && radius == 1) {
         movement = std::max(movement, 0.01);
       } else if (radius <= 0x1p-52 * std::fabs(box.centre[j]) ||
-                 radius * extent <= 0x1p-53 * rounding) {
+                 radius * extent <= finest_ * rounding) {
         continue;
       }
       if (movement > most) {
@@ -176,6 +176,11 @@ class SlabSpace {
   Leeway leeway_;
   SlabRule wide_rule_;
   Engine& engine_;
+  // Unless ties count, a box may stop within the stated tolerance, as a share of a point's terms.
+  double finest_ = cloud_.lattice || cloud_.face_grains > 0
+                       ? 0x1p-53
+                       : 32 * grain_factor(cloud_.dimensions()) /
+                             static_cast<double>(cloud_.dimensions() - 1);
   // A split of every slope halves the gap. The guess must fall faster.
   double shortfall_decay_ = 0.8 * std::exp2(-1 / static_cast<double>(cloud_.dimensions() - 1));
 };

@@ -222,3 +222,41 @@ test_that("a tiny width keeps points at the origin and at the end of the exact r
     expect_equal(which(!is_outlier(fit_hyperplane(points, width, closed = TRUE))), 1:5)
   }
 })
+
+test_that("a code in one coordinate of many points changes nothing, however far off it is", {
+  set.seed(11)
+  points <- noisy_plane(400, 3) + rnorm(1200, sd = 0.003)
+  coded <- matrix(runif(180), 60)
+  control <- trim_control(time_limit = 20)
+  for (distance in c("axis", "orthogonal")) {
+    best <- fit_hyperplane(points, 0.01, distance = distance)$count
+    for (code in c(-9999, 1e7, 999999999, 1e300)) {
+      for (columns in list(1, 3, 1:3)) {
+        far <- replace(coded, cbind(1:60, columns), code)
+        fit <- fit_hyperplane(rbind(points, far), 0.01, distance = distance, control = control)
+        expect_identical(c(fit$count, fit$upper_bound), c(best, best))
+      }
+    }
+  }
+})
+
+test_that("a slab only hundreds of roundings wide is proved, to the stated tolerance", {
+  set.seed(12)
+  points <- noisy_plane(400, 3) + rnorm(1200, sd = 0.003) + 1e11
+  fit <- fit_hyperplane(points, 0.01, control = trim_control(time_limit = 20))
+  tolerance <- 5e-14 * sum(abs(coef(fit)[1:3]) * 1e11)
+  expect_true(fit$finished)
+  expect_gte(fit$count, fit_hyperplane(points - 1e11, 0.01 - tolerance)$count)
+  expect_lte(fit$count, fit_hyperplane(points - 1e11, 0.0101)$count)
+})
+
+test_that("stray points far from a large cloud change nothing", {
+  set.seed(13)
+  points <- noisy_plane(40000, 3) + rnorm(120000, sd = 0.003)
+  best <- fit_hyperplane(points, 0.02)$count
+  for (far in c(1e5, 999999999)) {
+    strays <- cbind(far, matrix(runif(4), 2))
+    fit <- fit_hyperplane(rbind(points, strays), 0.02, control = trim_control(time_limit = 20))
+    expect_identical(c(fit$count, fit$upper_bound), c(best, best))
+  }
+})

@@ -96,14 +96,14 @@ std::optional<BandRows> band_between(TableView table, Trimming trimming, const d
 
 std::optional<BandRows> narrow_band(TableView table, Trimming trimming, const double* residuals,
                                     BandEdges& edges, Engine& engine) {
-  constexpr std::size_t kBandShare = 24;
   const std::size_t n = table.rows;
-  const std::size_t per_predictor = trimming.criterion == Criterion::kLts ? 0 : 96;
+  const bool squares = trimming.criterion == Criterion::kLts;
+  const std::size_t per_predictor = squares ? 0 : 96;
   if (n < std::max<std::size_t>(768, per_predictor * table.predictors)) {
     return std::nullopt;
   }
   const Values sizes{residuals, n, true};
-  const std::size_t reach = n / kBandShare;
+  const std::size_t reach = n / (squares ? 48 : 24);
   // With case weights the band is still a share of the rows, so find the threshold's rank.
   const std::size_t rank =
       table.weights == nullptr

@@ -82,23 +82,19 @@ inverse_factor <- function(fit) {
   if (!has_rows(fit)) {
     return(fit$kept_summary$inverse_factor)
   }
-  rows <- row_roles(fit)
-  x <- kept_design(fit) * sqrt(rows$weight[rows$kept])
-  # Rows flagged by a raw fit can leave a direction free, so a ridge of rounding's size holds it.
-  sizes <- apply(abs(x), 2L, max, 0)
-  sizes[sizes == 0] <- 1
-  x <- rbind(x / rep(sizes, each = nrow(x)), diag(.Machine$double.eps, fit$rank))
-  backsolve(qr.R(qr(x, tol = 0)), diag(fit$rank)) / sizes
+  rows <- fitted_rows(fit)
+  data <- list(x = model_span(fit, rows), y = numeric(length(rows$kept)), weights = rows$weights)
+  with_engine(trim_control(), function(settings) cpp_kept_factor(data, rows$kept, settings))
 }
 
 # Rows of a design matrix, in coordinates where X'WX on the kept rows is the identity.
 whiten <- function(fit, x) x[, estimated(fit), drop = FALSE] %*% inverse_factor(fit)
 
 # The squared lengths of those rows: their fitted values' variances, for an error variance of 1.
-squared_lengths <- function(fit, x) {
-  factor <- matrix(0, ncol(x), fit$rank)
-  factor[estimated(fit), ] <- inverse_factor(fit)
-  squared_products(x, factor)
+squared_lengths <- function(fit, x, factor = inverse_factor(fit)) {
+  padded <- matrix(0, ncol(x), ncol(factor))
+  padded[estimated(fit), ] <- factor
+  squared_products(x, padded)
 }
 
 squared_products <- function(x, factor) {

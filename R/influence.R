@@ -83,13 +83,6 @@ fitted_rows <- function(fit) {
   }
 }
 
-take_rows <- function(values, used) {
-  if (is.null(used)) {
-    return(values)
-  }
-  if (is.matrix(values)) values[used, , drop = FALSE] else values[used]
-}
-
 # 0 where the residuals are only rounding, which grows with the root of the number of rows.
 lm_scale <- function(fit, rows) {
   length_of <- function(values) norm(as.matrix(values), "F") # does not overflow

@@ -90,7 +90,7 @@ standardised_residuals <- function(fit, leverage = row_leverage(fit)) {
   # A row so remote that its leverage overflows is rescaled first.
   remote <- which(is.infinite(spread))
   if (length(remote) > 0L) {
-    x <- design_matrix(fit)[remote, , drop = FALSE]
+    x <- design_matrix(fit, remote)
     size <- apply(abs(x), 1L, max)
     spread[remote] <- sqrt(row_roles(fit)$precision[remote] * squared_lengths(fit, x / size))
     residuals[remote] <- residuals[remote] / size
@@ -99,17 +99,31 @@ standardised_residuals <- function(fit, leverage = row_leverage(fit)) {
   replace(residuals / spread / fit$scale, full[!fit$outlier[full]], 0)
 }
 
+# The only rows that can have full leverage, as a squared residual of least squares is at most the
+# deviance times 1 less the leverage.
+nearly_fitted_rows <- function(fit) {
+  limit <- 2 * fit$scale * sqrt((1 - full_leverage) * fit$df.residual) + rounding_scale(fit)
+  which(abs(unname(fit$residuals)) <= limit / sqrt(fit$weights %or% 1))
+}
+
 # For each kept row that alone decides some effect, the coefficients that move with it.
 lone_rows <- function(fit) {
-  x <- design_matrix(fit)
-  lone <- which(row_leverage(fit, x) > full_leverage / pmin(case_weights(fit), 1))
-  lone <- lone[!fit$outlier[lone]]
-  if (length(lone) == 0L) {
+  weights <- (fit$weights %or% 1) / pmax(case_weights(fit), 1)
+  rows <- if (has_errors(fit) && length(fit$residuals) > 1000L) nearly_fitted_rows(fit)
+  if (identical(rows, integer())) {
     return(list())
   }
+  x <- design_matrix(fit, rows)
+  rows <- rows %or% seq_len(nrow(x))
   factor <- inverse_factor(fit)
-  whitened <- whiten(fit, x[lone, , drop = FALSE])
+  leverage <- squared_lengths(fit, x, factor) * if (length(weights) > 1L) weights[rows] else 1
+  alone <- which(leverage > full_leverage & !fit$outlier[rows], useNames = FALSE)
+  if (length(alone) == 0L) {
+    return(list())
+  }
+  whitened <- x[alone, estimated(fit), drop = FALSE] %*% factor
   share <- tcrossprod(factor / row_lengths(factor), whitened)^2
+  lone <- rows[alone]
   columns <- names(fit$coefficients)[estimated(fit)]
   moved <- lapply(seq_along(lone), function(k) columns[share[, k] > 1e-3 * max(share[, k])])
   stats::setNames(moved, row_names(fit)[lone])

@@ -57,9 +57,27 @@ model.matrix.trimreg <- function(object, data = NULL, ...) {
   x
 }
 
-design_matrix <- function(fit) {
+# Of all rows, or of those at the positions `rows`.
+design_matrix <- function(fit, rows = NULL) {
   check_has_rows(fit)
-  fit[["x"]] %or% frame_model_matrix(fit$model, fit$contrasts)
+  if (is.null(fit[["terms"]])) {
+    return(take_rows(fit[["x"]], rows))
+  }
+  frame <- fit$model
+  if (!is.null(rows)) {
+    frame <- frame[rows, , drop = FALSE]
+    for (name in intersect(names(fit$xlevels), names(Filter(is.character, frame)))) {
+      frame[[name]] <- factor(frame[[name]], fit$xlevels[[name]])
+    }
+  }
+  frame_model_matrix(frame, fit$contrasts)
+}
+
+take_rows <- function(values, rows) {
+  if (is.null(rows)) {
+    return(values)
+  }
+  if (is.matrix(values)) values[rows, , drop = FALSE] else values[rows]
 }
 
 # Without names, which R would write out for a million rows as soon as some are picked.
@@ -99,9 +117,7 @@ term_columns <- function(fit, aliased = FALSE) {
 }
 
 # The estimated columns of the rows that the final fit keeps.
-kept_design <- function(fit, x = design_matrix(fit)) {
-  take_block(x, row_roles(fit)$kept, estimated(fit))
-}
+kept_design <- function(fit, x) take_block(x, row_roles(fit)$kept, estimated(fit))
 
 # The variables of a model frame that its terms are made from.
 predictor_variables <- function(frame) {

@@ -92,6 +92,16 @@ Rcpp::List cpp_robust_scatter(SEXP x, const std::string& method, const Rcpp::Lis
   });
 }
 
+// F, with F F' = (X'WX)^-1 on the kept rows.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_kept_factor(const Rcpp::List& data, const Rcpp::LogicalVector& kept,
+                                    const Rcpp::List& settings) {
+  trimreg::Engine engine = trimreg::make_engine(settings);
+  const trimreg::Problem problem(trimreg::as_dataset(data), engine);
+  trimreg::RowMask rows(kept.begin(), kept.end());
+  return trimreg::as_matrix(problem.factor_to_user(fit_kept(problem, rows, engine).inverse_factor));
+}
+
 // The response in `data` holds the residuals over the fit's scale, for the kept rows.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_influence(const Rcpp::List& data, const Rcpp::LogicalVector& kept,

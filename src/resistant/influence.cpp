@@ -88,6 +88,13 @@ double delete_row(const Problem& problem, RowMask kept, std::size_t row, const V
 
 }  // namespace
 
+SubsetFit fit_kept(const Problem& problem, RowMask& kept, Engine& engine) {
+  for (const std::size_t row : problem.remote_rows()) {
+    kept[row] = 0;
+  }
+  return fit_subset(problem.table(), kept, Vector(problem.table().predictors), engine);
+}
+
 Influence measure_influence(const Problem& problem, InfluenceOptions options, Engine& engine) {
   constexpr double kFullLeverage = 1 - 1e-8;
   const TableView table = problem.table();
@@ -97,10 +104,7 @@ Influence measure_influence(const Problem& problem, InfluenceOptions options, En
   const double* precisions = options.weights_are_counts ? nullptr : weights;
   const auto copies = [counts](std::size_t row) { return counts != nullptr ? counts[row] : 1; };
   RowMask& kept = options.kept;
-  for (const std::size_t row : problem.remote_rows()) {
-    kept[row] = 0;
-  }
-  const SubsetFit fit = fit_subset(table, kept, Vector(p), engine);
+  const SubsetFit fit = fit_kept(problem, kept, engine);
 
   Influence result{Vector(table.rows), Vector(table.rows), {}};
   for_each_chunk(table.rows, 8 * packed_size(p + 1), engine, [&](const Chunk& chunk) {

@@ -6,6 +6,9 @@
 
 namespace trimreg {
 
+// Least squares on the kept rows, from which it drops any that are remote.
+SubsetFit fit_kept(const Problem& problem, RowMask& kept, Engine& engine);
+
 struct InfluenceOptions {
   RowMask kept;                     // the rows that were fitted
   bool weights_are_counts = false;  // then the measures are those of one of a row's repeats

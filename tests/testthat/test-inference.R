@@ -107,6 +107,17 @@ test_that("leverages and residuals are lm's for kept rows, and those of a return
   })
 })
 
+test_that("the summary of a large fit finds the rows on which effects rest", {
+  set.seed(1)
+  data <- data.frame(x = 1.7e9 + runif(3000), g = c("p", "q", "q", rep_len(c("a", "b"), 2997)))
+  data$y <- rnorm(3000) + 40 * (1:3000 %% 7 == 3)
+  data$w <- c(0.01, runif(2999, 0.5, 2))
+  expected <- list(`1` = "gp", `2` = "gq")
+  expect_identical(summary(lts(y ~ x + g, data, weights = w))$lone_rows, expected)
+  expect_identical(summary(hbreg(y ~ x + g, data))$lone_rows, expected)
+  expect_identical(summary(lts(y ~ x, data))$lone_rows, list())
+})
+
 test_that("anova() and drop1() have lm's sums of squares on the kept rows", {
   for_each_model(function(fit, reference, v) {
     expect_equal(anova(fit)[1:3], anova(reference)[1:3], ignore_attr = "heading")

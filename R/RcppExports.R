@@ -77,6 +77,10 @@ cpp_robust_scatter <- function(x, method, settings) {
     .Call(`_trimreg_cpp_robust_scatter`, x, method, settings)
 }
 
+cpp_kept_factor <- function(data, kept, settings) {
+    .Call(`_trimreg_cpp_kept_factor`, data, kept, settings)
+}
+
 cpp_influence <- function(data, kept, weights_are_counts, settings) {
     .Call(`_trimreg_cpp_influence`, data, kept, weights_are_counts, settings)
 }

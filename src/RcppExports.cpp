@@ -228,6 +228,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_kept_factor
+Rcpp::NumericMatrix cpp_kept_factor(const Rcpp::List& data, const Rcpp::LogicalVector& kept, const Rcpp::List& settings);
+RcppExport SEXP _trimreg_cpp_kept_factor(SEXP dataSEXP, SEXP keptSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type kept(keptSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_kept_factor(data, kept, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_influence
 Rcpp::List cpp_influence(const Rcpp::List& data, const Rcpp::LogicalVector& kept, bool weights_are_counts, const Rcpp::List& settings);
 RcppExport SEXP _trimreg_cpp_influence(SEXP dataSEXP, SEXP keptSEXP, SEXP weights_are_countsSEXP, SEXP settingsSEXP) {
@@ -299,6 +311,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_trimreg_cpp_rare_rows", (DL_FUNC) &_trimreg_cpp_rare_rows, 4},
     {"_trimreg_cpp_fit_resistant", (DL_FUNC) &_trimreg_cpp_fit_resistant, 3},
     {"_trimreg_cpp_robust_scatter", (DL_FUNC) &_trimreg_cpp_robust_scatter, 3},
+    {"_trimreg_cpp_kept_factor", (DL_FUNC) &_trimreg_cpp_kept_factor, 3},
     {"_trimreg_cpp_influence", (DL_FUNC) &_trimreg_cpp_influence, 4},
     {"_trimreg_cpp_fit_trimmed", (DL_FUNC) &_trimreg_cpp_fit_trimmed, 3},
     {"_trimreg_cpp_squared_lengths", (DL_FUNC) &_trimreg_cpp_squared_lengths, 3},

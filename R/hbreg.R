@@ -66,6 +66,7 @@
 #'   Each residual is multiplied by the root of its weight. A weight of 0 is the
 #'   same as leaving the row out.
 #' @param method String: `"hbreg"`, `"simple"`, `"clts"` or `"mba"`; see below.
+#' @param h Whole number from p + 1 to n: the rows to cover. It overrides `alpha`.
 #' @param control A list from [trim_control()]. Only `"clts"` uses `starts` and
 #'   `steps`, and `"simple"` draws no random numbers.
 #' @return A list of class `c("hbreg", "trimreg")`, with the methods of an [lts()]

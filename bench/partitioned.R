@@ -82,9 +82,10 @@ rugged_data <- function(kind, n = 2e5) {
     rounded = round(2 * linear(4, rnorm(n))),
     `two peaks` = linear(4, rnorm(n, sample(c(-1.5, 1.5), n, TRUE))),
     uniform = linear(6, runif(n, -2, 2)),
-    diamonds = with(ggplot2::diamonds, data.frame(
-      y = log(price), log(carat), cut, color, clarity, depth, table, x, width = y, z
-    ))
+    diamonds = {
+      stones <- ggplot2::diamonds
+      data.frame(y = log(stones$price), carat = log(stones$carat), stones[c(2:6, 8:10)])
+    }
   )
 }
 

@@ -41,8 +41,7 @@ same as leaving the row out.}
 n rows, rank p and \code{m = (n + p + 1) \%/\% 2}, it gives
 \code{h = floor(2 * m - n + 2 * (n - m) * alpha)}, as in robustbase.}
 
-\item{h}{Whole number from p + 1 to n: the rows to cover. It overrides
-\code{alpha}. With case weights, any number from p + 1 to their total.}
+\item{h}{Whole number from p + 1 to n: the rows to cover. It overrides \code{alpha}.}
 
 \item{control}{A list from \code{\link[=trim_control]{trim_control()}}. Only \code{"clts"} uses \code{starts} and
 \code{steps}, and \code{"simple"} draws no random numbers.}

@@ -171,7 +171,8 @@ until nothing changes: least squares on the kept rows, and keeping every
 row whose studentised residual is within the t quantile that matches 3
 normal standard deviations.
 A row that is out, and far from the rest in the predictors, must do better to
-get in, as it would bring its cluster along: that cutoff falls towards 2.
+get in, as it would bring its cluster along: that cutoff falls towards 2,
+and past 1e13 spreads no row gets in, as its rounding would spoil the fit.
 With up to 400 rows, it falls towards 1 if most of that cluster stays out;
 and the steps are also run from narrower starts, in case an
 outlier that was let in drew in the rest. Another result is taken only if it

@@ -1,7 +1,7 @@
 # Are the intervals, the scale and the flags right? Beside ltsReg and lmrob.
-#   Rscript bench/inference.R [--alone] [--leverage]
+#   Rscript bench/inference.R [--alone] [--leverage] [--remote]
 # --alone leaves out the peers, which are slow: they see only the first tenth of the samples with
-# normal errors. --leverage runs the last table alone.
+# normal errors. --leverage runs the last table alone, and --remote its closest settings at length.
 
 source("bench/common.R")
 
@@ -109,11 +109,11 @@ clusters <- list(
 )
 
 # A fit is right if the slope on which the cluster pulls is under half the cluster's own.
-judge_leverage <- function(cluster, share, n, p) {
+judge_leverage <- function(cluster, share, n, p, samples) {
   at <- as.list(clusters[[cluster]])
   bad <- seq_len(share * n)
   set.seed(1)
-  right <- replicate(if (n > 50) 300L else 2000L, {
+  right <- replicate(samples, {
     x <- random_design(n, p)
     x[bad, 2L] <- rnorm(length(bad), at$x, at$spread)
     y <- replace(rnorm(n), bad, rnorm(length(bad), at$y, at$spread))
@@ -135,10 +135,17 @@ unequal_noise <- function() {
 
 leverage_clusters <- function() {
   settings <- expand.grid(share = c(0.2, 0.35), cluster = names(clusters), stringsAsFactors = FALSE)
-  for_each_row(merge(settings, data.frame(n = c(30, 100), p = c(3, 5))), judge_leverage)
+  sizes <- data.frame(n = c(30, 100), p = c(3, 5), samples = c(300, 100))
+  for_each_row(merge(settings, sizes), judge_leverage)
 }
 
 print_setting()
+if (has_flag("--remote")) {
+  fitters$lmrob <- NULL
+  settings <- data.frame(cluster = "remote", share = c(0.2, 0.35), n = 30, p = 3, samples = 1500)
+  print_table("Paired with ltsReg", for_each_row(settings, judge_leverage))
+  quit()
+}
 if (!has_flag("--leverage")) {
   print_table("Normal errors, with outliers at 10 standard deviations", normal_errors())
   print_table("Coverage of a slope's 95% interval, with unequal noise", unequal_noise())

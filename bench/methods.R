@@ -1,6 +1,6 @@
 # Every method of a regression fit, beside the same for lm().
 #
-#   Rscript bench/methods.R           all three inputs, in about three minutes
+#   Rscript bench/methods.R           all three inputs, in about two minutes
 #   Rscript bench/methods.R million   those whose names hold one of the words given
 
 source("bench/common.R")
@@ -29,7 +29,7 @@ stand_ins <- expression(
 
 inputs <- list(
   `30 rows` = c(n = 30, levels = 0), `a million rows` = c(n = 1e6, levels = 0),
-  `with 30 levels` = c(n = 1e6, levels = 30)
+  `200,000 with 30 levels` = c(n = 2e5, levels = 30)
 )
 
 # nolint start: object_usage_linter. It does not follow source().

@@ -1,6 +1,6 @@
 # Olive and Hawkins' estimators, each beside its robust peers and lm().
 #
-#   Rscript bench/resistant.R              about two minutes
+#   Rscript bench/resistant.R              about a minute
 #   Rscript bench/resistant.R --baseline   on one thread, with the kernels of Windows and Arm
 
 source("bench/common.R")
@@ -15,9 +15,7 @@ grouped <- transform(clustered(4000, 3), group = gl(40, 1, 4000))
 inputs <- list(
   `n = 30, p = 3` = clustered(30, 3),
   `n = 1000, p = 5` = clustered(1000, 5),
-  `n = 100,000, p = 10, clean` = simulate_data(1e5, 10),
   `n = 100,000, p = 10` = clustered(1e5, 10),
-  `n = 1,000,000, p = 5` = clustered(1e6, 5),
   `n = 5000, p = 50` = clustered(5000, 50),
   `heavy tails, n = 5000, p = 6` = setNames(data.frame(matrix(rt(3e4, 1), 5000)), c(1:5, "y")),
   `sorted rows, n = 20,000, p = 4` = (\(data) data[order(data$y), ])(clustered(2e4, 4)),
@@ -40,10 +38,9 @@ time_input <- function(data) {
   seconds <- as.list(time_calls(
     c(
       ours, lm = function() lm(y ~ ., data), robust_cov = function() robust_cov(x),
-      # The regression peers take minutes on a million rows.
-      working(c(if (nrow(data) < 1e6) peers, covMcd = function() covMcd(x)))
+      working(c(peers, covMcd = function() covMcd(x)))
     ),
-    rounds = if (length(x) > 2e4) 1L else 5L, round_seconds = 0.05
+    rounds = 1L, round_seconds = 0.05
   ))
   times <- unlist(seconds[methods])
   gain <- function(peer, own) figure(c(seconds[[peer]], NA)[1L] / own, 2L)

@@ -36,10 +36,7 @@ std::size_t central_row(TableView table, const RowList& members) {
   std::size_t nearest = 0;
   double least = kInfinity;
   for (std::size_t k = 0; k < members.size(); ++k) {
-    double square = 0;
-    for (std::size_t j = 0; j <= table.predictors; ++j) {
-      square += table.column(j)[members[k]] * table.column(j)[members[k]];
-    }
+    const double square = squared_distance(table, members[k]);
     if (square < least * (1 - 1e-7)) {
       least = square;
       nearest = k;

@@ -26,17 +26,20 @@ double weight_within(TableView table, const Vector& coef, double limit, Engine& 
       .weight;
 }
 
-bool has_tied_responses(TableView table) {
-  if (table.weights != nullptr) {
-    return true;
-  }
+// The share of the first rows whose response repeats an earlier one, or stands for several.
+double share_of_tied_responses(TableView table) {
   const double* y = table.column(table.predictors);
-  return std::any_of(y, y + table.rows,
-                     [&](const double& value) { return std::find(y, &value, value) != &value; });
+  double repeats = 0;
+  double weight = 0;
+  for (std::size_t i = 0; i < std::min<std::size_t>(table.rows, 128); ++i) {
+    weight += table.weight(i);
+    repeats +=
+        std::find(y, y + i, y[i]) != y + i ? table.weight(i) : std::max(table.weight(i) - 1, 0.0);
+  }
+  return repeats / weight;
 }
 
-}  // namespace
-
+// Repeated rows, or a small h, can put h rows on several planes.
 std::optional<Candidate> fuller_exact_fit(const Problem& problem, Trimming trimming,
                                           const std::vector<Factor>& factors, const Candidate& best,
                                           Engine& engine) {
@@ -97,37 +100,140 @@ std::optional<Candidate> fuller_exact_fit(const Problem& problem, Trimming trimm
   return Candidate{std::move(coef), cost};
 }
 
-std::optional<Candidate> fuller_tied_fit(const Problem& problem, Trimming trimming,
-                                         const Candidate& best, Engine& engine) {
+// What ranks fits of one cost. Rounding, and the order of the rows, have no say in it.
+struct Standing {
+  Vector coef;
+  double zeros = 0;
+  double misses = 0;  // the sum of the residuals' sizes, capped so that far rows count alike
+
+  Standing(TableView table, Vector fit, Tie tie, Engine& engine) : coef(std::move(fit)) {
+    const Buffer residuals = residuals_of(table, coef, engine);
+    const Values sizes{residuals.data(), table.rows, true};
+    zeros = tally(sizes, table.weights, tie.zero, engine).weight;
+    misses = engine.kernels().sum_of_sizes(table, residuals.data(), tie.far) -
+             tie.far * tally(sizes, table.weights, tie.far, engine).weight;
+  }
+
+  [[nodiscard]] bool beats(const Standing& other) const {
+    const auto differ = [](double a, double b) {
+      return std::fabs(a - b) > 1e-7 * (1 + std::fabs(b));
+    };
+    if (std::fabs(zeros - other.zeros) > 1e-12 * zeros) {
+      return zeros > other.zeros;
+    }
+    if (differ(misses, other.misses)) {
+      return misses < other.misses;
+    }
+    const auto [own, theirs] =
+        std::mismatch(coef.begin(), coef.end(), other.coef.begin(), std::not_fn(differ));
+    return own != coef.end() && *own < *theirs;
+  }
+};
+
+// Rounded data can have tied optima that lie far apart. One with many zeros is soon drawn.
+std::optional<Candidate> best_drawn_tie(TableView whole, Trimming trimming, const Vector& best,
+                                        Tie tie, double tied_share, Engine& engine) {
   constexpr std::size_t kFits = 256;
-  constexpr double kMostWeight = 400;
-  if (total_weight(problem.table()) > kMostWeight) {
+  constexpr std::size_t kMostRows = 2000;
+  constexpr std::size_t kFewRows = 50;
+  constexpr std::size_t kMostPredictors = 8;  // on more rows than those
+  // Least squares seldom ties, unless the data are very few or very coarse.
+  const bool squares = trimming.criterion == Criterion::kLts && !tie.exact;
+  const bool coarse = tied_share > 0.5;
+  const std::size_t most_rows = squares ? (coarse ? kFewRows : 12) : kMostRows;
+  if (squares && (coarse ? total_weight(whole) > kMostRows : whole.rows > most_rows)) {
     return std::nullopt;
   }
-  const std::optional<Table> standard = standard_repeats(problem.table(), trimming.covered, engine);
-  const TableView table = standard ? standard->view() : problem.table();
-  // Least squares passes through p rows only by rare chance, and L1 always does.
-  const std::size_t most_rows = trimming.criterion == Criterion::kLts ? 12 : 50;
-  if (table.rows > most_rows || table.predictors == 0 || !has_tied_responses(table)) {
+  const std::optional<Table> standard = standard_repeats(whole, trimming.covered, engine);
+  const TableView table = standard ? standard->view() : whole;
+  if (table.rows > most_rows ||
+      (table.rows > kFewRows && (tie.exact || table.predictors > kMostPredictors))) {
     return std::nullopt;
   }
-  const double limit = 1e-9 * trimming.typical_residual(best.cost) +
-                       zero_limit(problem, trimming, best.coef, engine);
-  double most = weight_within(table, best.coef, limit, engine);
   Pool pool =
       Pool::elemental(table, 0, std::min(kFits, table.rows * table.rows * 2), Random(0), engine);
-  pool.evaluate(table, trimming, engine);
-  std::optional<Candidate> fullest;
+  if (squares && coarse) {
+    Pool stepped = pool;
+    stepped.step(table, {Criterion::kLts, trimming.covered, 0, 4}, engine);
+    pool.add(stepped);
+  }
+  Standing leader(table, best, tie, engine);
+  std::optional<Candidate> found;
   for (std::size_t k = 0; k < pool.size(); ++k) {
-    Candidate rival = pool.at(k);
-    if (rival.cost <= best.cost * (1 + 1e-11)) {
-      if (const double zeros = weight_within(table, rival.coef, limit, engine); zeros > most) {
-        most = zeros;
-        fullest = std::move(rival);
+    Standing rival(table, pool.at(k).coef, tie, engine);
+    if (rival.beats(leader)) {
+      const double cost = trimmed_cost(table, trimming, rival.coef, engine);
+      if (trimming.cautious(cost, rival.coef.data(), table.predictors) <= tie.cost) {
+        leader = std::move(rival);
+        found = {leader.coef, cost};
       }
     }
   }
-  return fullest;
+  return found;
+}
+
+Tie tie_with(const Candidate& fit, Trimming trimming, double rounding) {
+  constexpr double kFar = 8;
+  const double typical = trimming.typical_residual(fit.cost);
+  const double zero = first_cutoff(Reweighting::kIterated, 0, rounding);
+  if (is_rounding(typical, rounding)) {
+    return {trimming.cost_of_typical(kRoundingScale * rounding), zero, kFar, true};
+  }
+  const double slack = std::min(1e-11 + 4 * rounding / typical, 1e-10);
+  return {trimming.rescaled(fit.cost, 1 + slack), 1e-9 * typical + zero, kFar * typical, false};
+}
+
+}  // namespace
+
+Candidate settle_unless_tied(TableView table, Trimming trimming, Vector coef, Engine& engine) {
+  const double cost = trimmed_cost(table, trimming, coef, engine);
+  Candidate fit{std::move(coef), cost};
+  Candidate settled = settle(table, trimming, fit, engine);
+  return std::move(settled.cost < cost * (1 - 1e-10) ? settled : fit);
+}
+
+std::optional<Candidate> preferred_tie(const Problem& problem, Trimming trimming,
+                                       const std::vector<Factor>& factors, const Candidate& best,
+                                       double rounding, Engine& engine) {
+  const TableView table = problem.table();
+  if (table.predictors == 0 || !std::isfinite(best.cost)) {
+    return std::nullopt;
+  }
+  Tie tie = tie_with(best, trimming, rounding);
+  const bool smooth = trimming.criterion == Criterion::kLts && !tie.exact;
+  const double tied_share = share_of_tied_responses(table);
+  std::optional<Candidate> preferred =
+      tie.exact ? fuller_exact_fit(problem, trimming, factors, best, engine) : std::nullopt;
+  const auto now = [&]() -> const Vector& { return preferred ? preferred->coef : best.coef; };
+  if (tie.exact || tied_share > 0 || table.weights != nullptr) {
+    if (auto drawn = best_drawn_tie(table, trimming, now(), tie, tied_share, engine)) {
+      preferred = std::move(drawn);
+    }
+  }
+
+  const auto slide = [&](const Factor& factor, double most_weight) {
+    std::optional<Vector> coef =
+        slide_levels(problem, trimming, factor, most_weight, now(), tie, engine);
+    if (!coef || weight_within(table, *coef, tie.zero, engine) <
+                     weight_within(table, now(), tie.zero, engine) * (1 - 1e-12)) {
+      return;
+    }
+    const double cost = trimmed_cost(table, trimming, *coef, engine);
+    if (cost <= tie.cost) {
+      preferred = tie.exact ? Candidate{std::move(*coef), cost}
+                            : settle_unless_tied(table, trimming, std::move(*coef), engine);
+      tie.cost = std::min(tie.cost, tie_with(*preferred, trimming, rounding).cost);
+    }
+  };
+  if (tied_share > 0 && (!smooth || table.predictors == 1)) {
+    slide({std::vector<std::uint32_t>(table.rows), 1}, kInfinity);
+  }
+  // The mean of a large level is hardly ever tied with one of its values.
+  constexpr double kSmallLevel = 32;
+  for (const Factor& factor : factors) {
+    slide(factor, smooth ? kSmallLevel : kInfinity);
+  }
+  return preferred;
 }
 
 }  // namespace trimreg

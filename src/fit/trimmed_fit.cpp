@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "fast/reseat.h"
+#include "fit/coarse.h"
 #include "fit/ties.h"
 
 namespace trimreg {
@@ -24,55 +25,81 @@ RawScale scale_of(const Problem& problem, const Candidate& raw, const FitOptions
 // The raw fit, and the start for reweighting: the same with each factor level on its majority.
 class RawFit {
  public:
-  RawFit(const Problem& problem, const FitOptions& options, SearchResult search, Engine& engine)
+  RawFit(const Problem& problem, const FitOptions& options, Engine& engine)
       : problem_(problem),
         options_(options),
         engine_(engine),
         factors_(find_factors(problem, engine)) {
-    replace(std::move(search.best));
-    if (!search.optimal && options.search.steps > 0) {
-      improve_by_reseating();
+    const TableView table = problem.table();
+    const std::optional<Table> coarse =
+        options.search.steps > 0 ? coarse_table(problem, options.trimming) : std::nullopt;
+    if (coarse) {
+      search(coarse->view());
+      optimal_ = false;
+      Refined refined = refine_fit(table, coarse->view(), options.trimming, best_.coef, engine);
+      replace(std::move(refined.fit));
+      if (!refined.blurred || scale_.scale == 0) {
+        return;
+      }
     }
+    search(table);
   }
 
+  [[nodiscard]] bool optimal() const { return optimal_; }
+  [[nodiscard]] std::size_t starts_used() const { return starts_used_; }
   [[nodiscard]] const Candidate& best() const { return best_; }
   [[nodiscard]] const RawScale& scale() const { return scale_; }
   [[nodiscard]] const Vector& reseated() const { return reseated_; }
 
-  void replace(Candidate fit) {
+  void replace(Candidate fit) { replace(problem_.table(), std::move(fit)); }
+
+  // A tied fit can be the way to a cheaper one, which has ties of its own.
+  void break_ties() {
+    constexpr int kMostRounds = 4;
+    double before = kInfinity;
+    for (int k = 0; k < kMostRounds && best_.cost < before * (1 - 1e-10); ++k) {
+      before = scale_.scale > 0 ? best_.cost : 0;
+      if (auto tie = preferred_tie(problem_, options_.trimming, factors_, best_, scale_.rounding,
+                                   engine_)) {
+        replace(std::move(*tie));
+      }
+    }
+  }
+
+ private:
+  void replace(TableView table, Candidate fit) {
     best_ = std::move(fit);
     scale_ = scale_of(problem_, best_, options_, engine_);
     const double cutoff = first_cutoff(Reweighting::kIterated, scale_.scale, scale_.rounding);
-    reseated_ = reseat_levels(problem_.table(), factors_, best_.coef, cutoff, engine_);
+    reseated_ = reseat_levels(table, factors_, best_.coef, cutoff, engine_);
+  }
+
+  void search(TableView table) {
+    SearchResult found = fast_search(table, options_.trimming, options_.search, engine_);
+    optimal_ = found.optimal;
+    starts_used_ = found.starts_used;
+    replace(table, std::move(found.best));
+    if (!optimal_ && options_.search.steps > 0) {
+      improve_by_reseating(table);
+    }
   }
 
   // A level seated on its majority is also a good start for a lower cost.
-  void improve_by_reseating() {
+  void improve_by_reseating(TableView table) {
     constexpr int kMostImprovements = 2;
-    const TableView table = problem_.table();
     for (int k = 0; k < kMostImprovements && reseated_ != best_.coef; ++k) {
       Candidate rival = concentrate(table, options_.trimming, reseated_, engine_);
       if (!(rival.cost < best_.cost * (1 + 1e-11))) {
         return;
       }
       const bool tied = rival.cost >= best_.cost * (1 - 1e-9);
-      replace(settle(table, options_.trimming, std::move(rival), engine_));
+      replace(table, settle(table, options_.trimming, std::move(rival), engine_));
       if (tied) {
         return;
       }
     }
   }
 
-  void prefer_zero_residuals() {
-    std::optional<Candidate> fuller =
-        scale_.scale == 0 ? fuller_exact_fit(problem_, options_.trimming, factors_, best_, engine_)
-                          : fuller_tied_fit(problem_, options_.trimming, best_, engine_);
-    if (fuller) {
-      replace(std::move(*fuller));
-    }
-  }
-
- private:
   const Problem& problem_;
   const FitOptions& options_;
   Engine& engine_;
@@ -80,13 +107,14 @@ class RawFit {
   Candidate best_;
   RawScale scale_;
   Vector reseated_;
+  bool optimal_ = false;
+  std::size_t starts_used_ = 0;
 };
 
 }  // namespace
 
 Candidate search_raw_fit(const Problem& problem, const FitOptions& options, Engine& engine) {
-  SearchResult search = fast_search(problem.table(), options.trimming, options.search, engine);
-  return RawFit(problem, options, std::move(search), engine).best();
+  return RawFit(problem, options, engine).best();
 }
 
 Vector seated_raw_fit(const Problem& problem, const FitOptions& options, SearchResult search,
@@ -103,14 +131,15 @@ TrimmedFit fit_trimmed(const Problem& problem, const FitOptions& options, Engine
   if (options.proof) {
     check_feasible(problem, trimming, *options.proof, engine);
   }
-  const SearchResult search = fast_search(table, trimming, options.search, engine);
-  RawFit raw(problem, options, search, engine);
+  RawFit raw(problem, options, engine);
 
+  // Its promise is about fewer rows, on which fits of one cost can differ.
+  const bool relaxed = options.proof && options.proof->tolerance.covered > 0;
   TrimmedFit fit;
-  fit.optimal = search.optimal;
+  fit.optimal = raw.optimal();
   if (options.proof && !fit.optimal && raw.scale().scale > 0) {
     Certificate certificate = certify(problem, trimming, raw.best().coef, *options.proof, engine);
-    if (certificate.best.coef != raw.best().coef) {
+    if (certificate.best.cost < raw.best().cost * (1 - 1e-11) || relaxed) {
       raw.replace(std::move(certificate.best));
     }
     fit.optimal = certificate.optimal;
@@ -118,8 +147,8 @@ TrimmedFit fit_trimmed(const Problem& problem, const FitOptions& options, Engine
     (certificate.proved ? fit.lower_bound : fit.probable_bound) =
         trimming.rescaled(std::min(certificate.lower_bound, raw.best().cost), unit);
   }
-  if (options.search.steps > 0) {
-    raw.prefer_zero_residuals();
+  if (options.search.steps > 0 && (!relaxed || raw.scale().scale == 0)) {
+    raw.break_ties();
   }
   const RawScale raw_scale = raw.scale();
   if (raw_scale.scale == 0) {
@@ -132,10 +161,10 @@ TrimmedFit fit_trimmed(const Problem& problem, const FitOptions& options, Engine
     if (fit.lower_bound ? *fit.lower_bound > fit.objective : fit.optimal) {
       fit.lower_bound = fit.objective;
     }
-    if (options.proof && options.proof->tolerance.covered > 0) {
-      const Trimming relaxed{trimming.criterion, options.proof->tolerance.covered};
+    if (relaxed) {
+      const Trimming fewer{trimming.criterion, options.proof->tolerance.covered};
       fit.relaxed_objective =
-          trimming.rescaled(trimmed_cost(table, relaxed, raw.best().coef, engine), unit);
+          trimming.rescaled(trimmed_cost(table, fewer, raw.best().coef, engine), unit);
     }
   }
 
@@ -145,7 +174,7 @@ TrimmedFit fit_trimmed(const Problem& problem, const FitOptions& options, Engine
                              raw_scale.scale, raw_scale.rounding, options.reweighting, engine);
   fit.raw = problem.to_user(raw.best().coef);
   fit.raw_scale = raw_scale.scale * unit;
-  fit.starts_used = search.starts_used;
+  fit.starts_used = raw.starts_used();
   fit.reweighted = problem.to_user(last.coef);
   fit.kept = std::move(last.kept);
   fit.scale = last.scale * unit;

@@ -24,6 +24,10 @@ struct Trimming {
     return criterion == Criterion::kLta ? loss : std::sqrt(loss);
   }
 
+  [[nodiscard]] double cost_of_typical(double residual) const {
+    return rescaled(criterion == Criterion::kLms ? 1 : covered, residual);
+  }
+
   // The cost once every residual is multiplied by `unit`.
   [[nodiscard]] double rescaled(double cost, double unit) const {
     return criterion == Criterion::kLta ? cost * unit : cost * unit * unit;
@@ -41,7 +45,7 @@ struct Trimming {
       return cost;
     }
     const double rounding = 4 * std::numeric_limits<double>::epsilon() * largest;
-    return rescaled(criterion == Criterion::kLms ? 1 : covered, typical_residual(cost) + rounding);
+    return cost_of_typical(typical_residual(cost) + rounding);
   }
 };
 

@@ -18,6 +18,15 @@ struct Factor {
 // and so do the rows where a mostly constant column varies.
 std::vector<Factor> find_factors(const Problem& problem, Engine& engine);
 
+// Of a row from the centre of the data.
+inline double squared_distance(TableView table, std::size_t row) {
+  double square = 0;
+  for (std::size_t j = 0; j <= table.predictors; ++j) {
+    square += table.column(j)[row] * table.column(j)[row];
+  }
+  return square;
+}
+
 }  // namespace trimreg
 
 #endif

@@ -15,9 +15,6 @@ constexpr double kIteratedCutoff = 3;
 constexpr double kWaryRemoteCutoff = 1;
 constexpr double kMostSmallSample = 400;  // beyond this the raw fit and its scale are steady
 constexpr double kClassicCutoff = 2.241402727604947;  // qnorm(0.9875)
-// In units of the rounding level. Text files often hold 15 digits, which this allows for.
-constexpr double kRoundingScale = 4;
-constexpr double kRoundingCutoff = 32;
 
 double normal_probability(double z) { return std::erfc(-z / std::sqrt(2.0)) / 2; }
 
@@ -111,7 +108,8 @@ KeptFit best_of_rivals(const Reweighter& reweighter, KeptFit first, const Vector
     const Buffer residuals = residuals_of(table, coef, engine);
     const double limit = weighted_value({residuals.data(), table.rows, true}, table.weights,
                                         majority.enough(), engine);
-    KeptFit narrow = reweighter.fit(rows_within(residuals.data(), table.rows, limit), coef, engine);
+    KeptFit narrow = reweighter.fit(
+        rows_within(residuals.data(), table.rows, with_ties(limit, raw_scale)), coef, engine);
     rivals.push_back(reweighter.iterate(std::move(narrow), engine, &pauses));
   }
   KeptFit* best = clear_winner(reweighter, first, rivals, kMostRivalScale, engine);

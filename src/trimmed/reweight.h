@@ -11,6 +11,10 @@
 
 namespace trimreg {
 
+// In units of the rounding level. Text files often hold 15 digits, which this allows for.
+constexpr double kRoundingScale = 4;
+constexpr double kRoundingCutoff = 32;
+
 enum class Reweighting { kIterated, kClassic, kNone };
 
 struct ReweightOptions {

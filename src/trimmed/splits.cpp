@@ -59,8 +59,9 @@ std::vector<Vector> rival_starts(TableView table, Trimming majority, const Vecto
     for (std::size_t i = 0; i < table.rows; ++i) {
       heights[i] = near[i] != 0 ? side * residuals[i] : kInfinity;
     }
-    const double limit =
-        weighted_value({heights.data(), table.rows}, table.weights, majority.enough(), engine);
+    const double limit = with_ties(
+        weighted_value({heights.data(), table.rows}, table.weights, majority.enough(), engine),
+        scale);
     RowMask lowest(table.rows);
     std::transform(heights.begin(), heights.end(), lowest.begin(),
                    [limit](double height) { return static_cast<std::uint8_t>(height <= limit); });

@@ -12,6 +12,9 @@ struct Split {
   double scale = 0;
 };
 
+// A limit that takes in the residuals that equal it, whichever way they were rounded.
+inline double with_ties(double limit, double scale) { return limit + 1e-8 * scale; }
+
 // `start`, and fits to the lowest and to the highest majority of the rows where those stand apart.
 std::vector<Vector> rival_starts(TableView table, Trimming majority, const Vector& start,
                                  double scale, Engine& engine);

@@ -1,4 +1,6 @@
 // Written by tools/regenerate.sh.
 #include "fit/certify.cpp"
+#include "fit/coarse.cpp"
+#include "fit/level_ties.cpp"
 #include "fit/ties.cpp"
 #include "fit/trimmed_fit.cpp"

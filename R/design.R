@@ -42,9 +42,25 @@ matrix_design <- function(call, x, y, weights, offset) {
   if (!is.double(x)) {
     storage.mode(x) <- "double"
   }
-  design <- new_design(x, y, weights, offset, "y")
+  design <- new_design(without_dust(x), y, weights, offset, "y")
   design$source <- list(call = call, x = x, y = design$y, assign = attr(x, "assign"))
   design
+}
+
+# contr.poly() gives 1e-17 for 0. In an interaction, that dust would pass for the column's spread.
+# It is told by the columns that differ only in the degree, as those are never all small in one row.
+without_dust <- function(x) {
+  names <- dimnames(x)[[2L]]
+  if (is.null(names) || !any(grepl(".Q", names, fixed = TRUE, useBytes = TRUE))) {
+    return(x)
+  }
+  family <- gsub("(\\.[LQC]|\\^\\d+)(?=:|$)", "\r", names, perl = TRUE, useBytes = TRUE)
+  crossed <- which(grepl("\r:|:.*\r", family, useBytes = TRUE))
+  for (columns in split(crossed, match(family[crossed], family))) {
+    sizes <- abs(x[, columns, drop = FALSE])
+    x[, columns][which(sizes < 1e-15 * rowSums(sizes))] <- 0
+  }
+  x
 }
 
 most_columns <- 1000L

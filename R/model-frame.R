@@ -32,7 +32,7 @@ frame_offset <- function(frame) {
 
 frame_model_matrix <- function(frame, contrasts) {
   plain_matrix(frame, contrasts) %or%
-    without_dust(stats::model.matrix.default(attr(frame, "terms"), frame, contrasts), frame)
+    without_dust(stats::model.matrix.default(attr(frame, "terms"), frame, contrasts))
 }
 
 fail_no_rows <- function(frame, data) {
@@ -42,21 +42,6 @@ fail_no_rows <- function(frame, data) {
   variables <- intersect(all.vars(attr(frame, "terms")), names(data))
   empty <- Find(function(name) all(is.na(data[[name]])), variables)
   fail("There are no rows to fit: all have NAs", sprintf(" in `%s`", empty), ".")
-}
-
-# contr.poly() gives 1e-17 for 0. In an interaction, that dust would pass for the column's spread.
-without_dust <- function(x, frame) {
-  terms <- attr(frame, "terms")
-  contrasts <- attr(x, "contrasts")
-  polynomial <- names(contrasts)[vapply(contrasts, identical, NA, "contr.poly")]
-  if (length(polynomial) == 0L || all(attr(terms, "order") < 2L)) {
-    return(x)
-  }
-  for (name in polynomial) {
-    values <- stats::contr.poly(nlevels(as.factor(frame[[name]])))
-    contrasts[[name]] <- replace(values, abs(values) < 1e-15, 0)
-  }
-  structure(stats::model.matrix.default(terms, frame, contrasts), contrasts = attr(x, "contrasts"))
 }
 
 build_frame <- function(call, formula, data, env) {

@@ -56,15 +56,23 @@ the other levels, and the fit is an error.
 
 \section{Ties}{
 
-If \code{h} rows lie on several planes, the search prefers the one with the most
-rows. Other tied optima are compared by their zero residuals in small data
-with tied responses: up to 12 distinct rows for LTS, and 50 for LTA and LMS.
+Of raw fits with the same objective, the one with the most zero residuals is
+preferred. That is searched for, not proved:
+\itemize{
+\item if \code{h} rows lie on several planes, in data of any size;
+\item by moving one factor level at a time, in LTS only for levels of up to 32 rows;
+\item among 256 drawn fits, if responses repeat. For LTA and LMS that covers 2000
+distinct rows and 8 coefficients, or 50 rows and any number. For LTS it covers
+12 rows, or 50 distinct ones among 2000 if most responses repeat.
+}
+
 Of a level's two rows that disagree, the final fit keeps the one nearer the
 centre of the data, and \link[=summary.trimreg]{summary()} says so.
 
-The raw LTA and LMS optima are often not unique with factors, as a level's
-effect can move without changing the cost. Rounding, and so a change of units,
-may then pick another raw fit with the same objective.
+With factors or rounded data, the raw LTA and LMS optima are seldom unique.
+Their search reads the scaled data to seven digits, so that units do not choose
+among them, up to two million matrix entries. Another seed or order of the rows
+may pick another, and on rare occasions rounding still does.
 }
 
 \section{Size}{

@@ -39,67 +39,6 @@ double share_of_tied_responses(TableView table) {
   return repeats / weight;
 }
 
-// Repeated rows, or a small h, can put h rows on several planes.
-std::optional<Candidate> fuller_exact_fit(const Problem& problem, Trimming trimming,
-                                          const std::vector<Factor>& factors, const Candidate& best,
-                                          Engine& engine) {
-  constexpr std::size_t kSampleRows = 1000;
-  constexpr int kMostGains = 16;
-  const TableView table = problem.table();
-  const std::optional<Table> standard = standard_repeats(table, trimming.covered, engine);
-  const Sample sample(standard ? standard->view() : table, trimming, kSampleRows, Random(0),
-                      Sample::Rank::kFull, engine);
-  const double own_limit = zero_limit(problem, trimming, best.coef, engine);
-  // A rival must not win by having coarser rounding.
-  const double widest_limit = std::max(1e3 * own_limit, 1e-11);
-  Vector fullest = best.coef;
-  double limit = own_limit;
-  double most = weight_within(table, fullest, limit, engine);
-
-  const auto offer = [&](const Vector& start) {
-    const double own = std::min(zero_limit(problem, trimming, start, engine), widest_limit);
-    Vector coef = reseat_levels(table, factors, start, own, engine);
-    const double zeros = weight_within(table, coef, own, engine);
-    if (!(zeros > most * (1 + 1e-12))) {
-      return false;
-    }
-    fullest = std::move(coef);
-    limit = own;
-    most = zeros;
-    return true;
-  };
-  // Asking for just one more row finds any plane that has it, and asking for many finds the best.
-  const auto search_with = [&](double share_of_rest) {
-    const TableView rows = sample.table();
-    const double zeros = weight_within(rows, fullest, limit, engine);
-    const double rest = total_weight(rows) - zeros;
-    const double more = std::max(std::floor(share_of_rest * rest), std::min(rest, 1.0));
-    SearchOptions options;
-    options.starts = 128;
-    return more > 0 && (share_of_rest == 0 || more > 1) &&
-           offer(fast_search(rows, {Criterion::kLts, zeros + more}, options, engine).best.coef);
-  };
-
-  offer(best.coef);
-  for (int gains = 0; gains < kMostGains; ++gains) {
-    if (!search_with(0.3) && !search_with(0)) {
-      break;
-    }
-  }
-  if (fullest == best.coef) {
-    return std::nullopt;
-  }
-  // A fit on all its zeros, as h of them may not decide it.
-  RowMask zeros = rows_within(residuals_of(table, fullest, engine).data(), table.rows, limit);
-  Vector coef = fit_subset(table, zeros, std::move(fullest), engine).coef;
-  const double cost = trimmed_cost(table, trimming, coef, engine);
-  const double rounding = rounding_near(problem, trimming.covered, coef, engine);
-  if (!is_rounding(trimming.typical_residual(cost), rounding)) {
-    return std::nullopt;
-  }
-  return Candidate{std::move(coef), cost};
-}
-
 // What ranks fits of one cost. Rounding, and the order of the rows, have no say in it.
 struct Standing {
   Vector coef;
@@ -184,6 +123,66 @@ Tie tie_with(const Candidate& fit, Trimming trimming, double rounding) {
 }
 
 }  // namespace
+
+std::optional<Candidate> fuller_exact_fit(const Problem& problem, Trimming trimming,
+                                          const std::vector<Factor>& factors, const Candidate& best,
+                                          Engine& engine) {
+  constexpr std::size_t kSampleRows = 1000;
+  constexpr int kMostGains = 16;
+  const TableView table = problem.table();
+  const std::optional<Table> standard = standard_repeats(table, trimming.covered, engine);
+  const Sample sample(standard ? standard->view() : table, trimming, kSampleRows, Random(0),
+                      Sample::Rank::kFull, engine);
+  const double own_limit = zero_limit(problem, trimming, best.coef, engine);
+  // A rival must not win by having coarser rounding.
+  const double widest_limit = std::max(1e3 * own_limit, 1e-11);
+  Vector fullest = best.coef;
+  double limit = own_limit;
+  double most = weight_within(table, fullest, limit, engine);
+
+  const auto offer = [&](const Vector& start) {
+    const double own = std::min(zero_limit(problem, trimming, start, engine), widest_limit);
+    Vector coef = reseat_levels(table, factors, start, own, engine);
+    const double zeros = weight_within(table, coef, own, engine);
+    if (!(zeros > most * (1 + 1e-12))) {
+      return false;
+    }
+    fullest = std::move(coef);
+    limit = own;
+    most = zeros;
+    return true;
+  };
+  // Asking for just one more row finds any plane that has it, and asking for many finds the best.
+  const auto search_with = [&](double share_of_rest) {
+    const TableView rows = sample.table();
+    const double zeros = weight_within(rows, fullest, limit, engine);
+    const double rest = total_weight(rows) - zeros;
+    const double more = std::max(std::floor(share_of_rest * rest), std::min(rest, 1.0));
+    SearchOptions options;
+    options.starts = 128;
+    return more > 0 && (share_of_rest == 0 || more > 1) &&
+           offer(fast_search(rows, {Criterion::kLts, zeros + more}, options, engine).best.coef);
+  };
+
+  offer(best.coef);
+  for (int gains = 0; gains < kMostGains; ++gains) {
+    if (!search_with(0.3) && !search_with(0)) {
+      break;
+    }
+  }
+  if (fullest == best.coef) {
+    return std::nullopt;
+  }
+  // A fit on all its zeros, as h of them may not decide it.
+  RowMask zeros = rows_within(residuals_of(table, fullest, engine).data(), table.rows, limit);
+  Vector coef = fit_subset(table, zeros, std::move(fullest), engine).coef;
+  const double cost = trimmed_cost(table, trimming, coef, engine);
+  const double rounding = rounding_near(problem, trimming.covered, coef, engine);
+  if (!is_rounding(trimming.typical_residual(cost), rounding)) {
+    return std::nullopt;
+  }
+  return Candidate{std::move(coef), cost};
+}
 
 Candidate settle_unless_tied(TableView table, Trimming trimming, Vector coef, Engine& engine) {
   const double cost = trimmed_cost(table, trimming, coef, engine);

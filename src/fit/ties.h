@@ -14,6 +14,12 @@ std::optional<Candidate> preferred_tie(const Problem& problem, Trimming trimming
                                        const std::vector<Factor>& factors, const Candidate& best,
                                        double rounding, Engine& engine);
 
+// Its first step where `best` is exact. Repeated rows, or a small h, can put h rows on several
+// planes.
+std::optional<Candidate> fuller_exact_fit(const Problem& problem, Trimming trimming,
+                                          const std::vector<Factor>& factors, const Candidate& best,
+                                          Engine& engine);
+
 // The fixed point that these coefficients lead to, if it is clearly cheaper, and otherwise they.
 Candidate settle_unless_tied(TableView table, Trimming trimming, Vector coef, Engine& engine);
 

@@ -74,6 +74,57 @@ test_that("of tied L1 optima on a grid, the one with the most zero residuals win
   }
 })
 
+test_that("so it does in larger data, and with fractional case weights", {
+  set.seed(6)
+  for (trial in 1:40) {
+    weighted <- trial > 6
+    n <- if (weighted) 8 else 70
+    x <- cbind(1, sample(0:5, n, TRUE))
+    y <- round(x[, 2] / 2 + rnorm(n, sd = 2))
+    weights <- if (weighted) sample(1:5, n, TRUE) / 2 else rep(1, n)
+    h <- floor(0.7 * sum(weights)) + 0.25 * weighted
+    fit <- trim_fit(x, y, "lta", weights, h = h, weight_type = "case")
+    sizes <- vapply(vertex_fits(x, y, 2), function(b) abs(drop(y - x %*% b)), y)
+    costs <- apply(sizes, 2, function(size) {
+      sum(sort(size) * diff(pmin(h, cumsum(c(0, weights[order(size)])))))
+    })
+    zeros <- colSums(weights * (sizes < 1e-9))
+    expect_equal(fit$objective, min(costs))
+    expect_equal(
+      sum(weights[abs(residuals(fit, raw = TRUE)) < 1e-9]), max(zeros[costs < min(costs) + 1e-9])
+    )
+  }
+})
+
+test_that("a location, and each level's effect, takes the tied value with the most rows", {
+  # Both clusters have the same spread, and only the second holds its own mean.
+  clusters <- c(rep(c(-2, 2), 8), rep(c(96, 100, 104), c(2, 12, 2)))
+  expect_equal(unname(coef(lts(clusters ~ 1, h = 16), raw = TRUE)), 100)
+  # Any effect between a level's two middle values has the same L1 cost.
+  data <- data.frame(g = gl(30, 4), y = rep(c(0, 1, 2, 2, -3, -3, 0, 5), 15))
+  fit <- lta(y ~ g, data, alpha = 1)
+  expect_equal(unname(fitted(fit, raw = TRUE)), rep(rep(c(2, -3), each = 4), 15))
+})
+
+test_that("units do not choose among tied optima", {
+  set.seed(7)
+  for (trial in 1:12) {
+    data <- data.frame(g = gl(4, 6), f = gl(3, 1, 24), x = sample(0:9, 24, TRUE))
+    data$x <- data$x + trial %% 2 * rnorm(24)
+    data$y <- round(data$x + as.integer(data$g) + rnorm(24) + 15 * (runif(24) < 0.1), trial %% 3)
+    units <- 10^runif(2, -12, 20)
+    moved <- transform(data, x = units[1] * (x + 50), y = units[2] * (y - 300))
+    for (formula in c(y ~ g, y ~ x + g, y ~ x + g + f)) {
+      for_each_estimator(searches, function(fitter) {
+        fit <- fitter(formula, moved)
+        plain <- fitter(formula, data)
+        expect_equal(residuals(fit, raw = TRUE) / units[2], residuals(plain, raw = TRUE))
+        expect_identical(is_outlier(fit), is_outlier(plain))
+      })
+    }
+  }
+})
+
 test_that("most x equal leaves the slope to the other rows", {
   set.seed(2)
   data <- data.frame(x = c(rep(3, 24), 4:11))

@@ -73,11 +73,13 @@ test_that("a timestamp keeps its slopes in interactions, and its true aliases", 
     y ~ x * g, y ~ g / x, y ~ 0 + g + g:x, y ~ x * ordered(g), y ~ x * z, y ~ x * g + I(x / 86400)
   )
   for (formula in formulas) {
-    plain <- lts(formula, data)
-    fit <- lts(formula, transform(data, x = x + 1.8e9))
-    expect_identical(is.na(coef(fit)), is.na(coef(lm(formula, data))))
-    expect_identical(is_outlier(fit), is_outlier(plain))
-    expect_equal(residuals(fit), residuals(plain), tolerance = 1e-5)
+    for_each_estimator(searches[c("lts", "matrix")], function(fitter) {
+      plain <- fitter(formula, data)
+      fit <- fitter(formula, transform(data, x = x + 1.8e9))
+      expect_identical(is.na(coef(fit)), is.na(coef(lm(formula, data))))
+      expect_identical(is_outlier(fit), is_outlier(plain))
+      expect_equal(residuals(fit), residuals(plain), tolerance = 1e-5)
+    })
   }
 })
 

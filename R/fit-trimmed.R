@@ -16,9 +16,8 @@ trim_request <- function(criterion, alpha, h, method, eps, eps_quantile, weight_
   request
 }
 
-fit_trimmed <- function(design, request) {
+fit_trimmed <- function(design, request, used = used_rows(design)) {
   control <- request$control
-  used <- used_rows(design)
   data <- core_data(design, used)
   # Case weights that are all 1 are no weights, and need none of their extra work.
   if (request$weight_type == "case") {
@@ -62,8 +61,9 @@ trimmed_object <- function(design, used, core, request) {
   raw <- c(linear_fit(design, core, core$raw, control), list(scale = core$raw_scale))
   reweighted <- request$reweight != "none"
   final <- if (reweighted) linear_fit(design, core, core$reweighted, control) else raw
-  if (core$scale == 0) {
-    check_digits_left(design, core, core$reweighted, final)
+  extreme <- if (core$scale == 0) overwhelming_rows(design, core, core$reweighted, final)
+  if (length(extreme) > 0L) {
+    return(fit_without(design, request, used %or% seq_along(design$y), extreme))
   }
   new_trimreg(design, used, core, final, list(
     raw = raw, h = as_count(core$h), objective = core$objective, lower_bound = core$lower_bound,
@@ -72,6 +72,26 @@ trimmed_object <- function(design, used, core, request) {
     criterion = request$criterion, method = request$method,
     reweight = request$reweight, weight_type = request$weight_type
   ))
+}
+
+# No coefficients can fit both the `extreme` rows and the rest, so they count as outliers.
+fit_without <- function(design, request, used, extreme) {
+  out <- used %in% extreme
+  if (!any(out) || all(out)) {
+    fail(rests_on_extreme(design, extreme), rescale_hint)
+  }
+  if (!is.null(request$h)) {
+    counted <- request$weight_type == "case" && !is.null(design$weights)
+    request$h <- request$h - if (counted) sum(design$weights[used[out]]) else sum(out)
+  }
+  fit <- fit_trimmed(design, request, used[!out])
+  fit$outlier[used[out]] <- TRUE
+  warning(
+    rests_on_extreme(design, used[out]), " Such rows are flagged, and their level has no effect ",
+    "of its own. To give it one, make another level the reference.",
+    call. = FALSE
+  )
+  fit
 }
 
 check_remote_rows <- function(design, remote, weight, trimmed) {

@@ -20,8 +20,8 @@ linear_fit <- function(design, core, solution, control) {
 }
 
 # If the reference level holds only a fill value, the intercept is that value, and the effects that
-# cancel it leave the other rows nothing but rounding.
-check_digits_left <- function(design, core, solution, fit) {
+# cancel it leave the other rows nothing but rounding. These are the rows with such a value.
+overwhelming_rows <- function(design, core, solution, fit) {
   rows <- unique(round(seq(1, length(design$y), length.out = 200L)))
   last <- length(core$centres)
   heights <- abs(design$y - (design$offset %or% 0) - core$centres[last])
@@ -32,11 +32,22 @@ check_digits_left <- function(design, core, solution, fit) {
   terms <- abs(x[, levels, drop = FALSE] - rep(core$centres[levels], each = length(rows)))
   rounding <- .Machine$double.eps * drop(terms %*% abs(solution$slopes[levels]))
   if (isTRUE(sum(rounding > 0.01 * pmax(spread, heights[rows])) > max(2, length(rows) / 10))) {
-    at <- which.max(heights * (abs(fit$residuals) < heights / 2))
-    fail(
-      "An effect rests on the extreme response ", design$y[at], in_row(design, at), ", which ",
-      "leaves the other rows no digits. Remove the row, or make another level the reference."
-    )
+    followed <- heights * (abs(fit$residuals) < heights / 2)
+    which(followed >= min(max(followed), 1e12 * spread))
+  }
+}
+
+rests_on_extreme <- function(design, at) {
+  paste0(
+    "An effect rests on the extreme response ", design$y[at[1L]], in_row(design, at[1L]),
+    ", which leaves the other rows no digits."
+  )
+}
+
+check_digits_left <- function(design, core, solution, fit) {
+  at <- overwhelming_rows(design, core, solution, fit)
+  if (length(at) > 0L) {
+    fail(rests_on_extreme(design, at), " Remove the row, or make another level the reference.")
   }
 }
 

@@ -11,6 +11,12 @@ if (commandArgs(trailingOnly = TRUE) == "address") {
     try(suppressWarnings(summary(eval(awkward_call(seed)))), silent = TRUE)
   }
   options(trimreg.kernel_width = NULL)
+  for (seed in 1:100) {
+    set.seed(seed)
+    data <- awkward_data()
+    pieces <- split(data, sample(3, nrow(data), TRUE))
+    try(suppressWarnings(lts_partitioned(awkward_formula(data), pieces, identity)), silent = TRUE)
+  }
 }
 
 set.seed(1)
@@ -37,6 +43,12 @@ for (route in list(c("exact", "sweep"), c("approx", "slabs"))) {
 for (method in c("hbreg", "simple", "clts")) {
   pena_distance(hbreg(y ~ ., large, weights = counts, method = method, control = control))
 }
+partitions <- split(large, rep_len(1:3, nrow(large)))
+fit_partitions <- function(...) {
+  summary(lts_partitioned(..., read = identity, sample_size = 2000, control = control))
+}
+fit_partitions(y ~ ., partitions)
+fit_partitions(round(y) ~ round(x1), partitions, weights = 1 + (x2 > 0), weight_type = "case")
 scatter <- robust_cov(planted_data(60000, 6, 0.2), control = control)
 
 cloud <- matrix(runif(60000, 0, 100), ncol = 3L)

@@ -29,20 +29,33 @@ class RawFit {
       : problem_(problem),
         options_(options),
         engine_(engine),
-        factors_(find_factors(problem, engine)) {
-    const TableView table = problem.table();
+        factors_(find_factors(problem, engine)) {}
+
+  void search() {
+    const TableView table = problem_.table();
+    const Trimming trimming = options_.trimming;
     const std::optional<Table> coarse =
-        options.search.steps > 0 ? coarse_table(problem, options.trimming) : std::nullopt;
+        options_.search.steps > 0 ? coarse_table(problem_, trimming) : std::nullopt;
     if (coarse) {
-      search(coarse->view());
+      adopt(coarse->view(), fast_search(coarse->view(), trimming, options_.search, engine_));
       optimal_ = false;
-      Refined refined = refine_fit(table, coarse->view(), options.trimming, best_.coef, engine);
+      Refined refined = refine_fit(table, coarse->view(), trimming, best_.coef, engine_);
       replace(std::move(refined.fit));
       if (!refined.blurred || scale_.scale == 0) {
         return;
       }
     }
-    search(table);
+    adopt(table, fast_search(table, trimming, options_.search, engine_));
+  }
+
+  // What a search found on this table.
+  void adopt(TableView table, SearchResult found) {
+    optimal_ = found.optimal;
+    starts_used_ = found.starts_used;
+    replace(table, std::move(found.best));
+    if (!optimal_ && options_.search.steps > 0) {
+      improve_by_reseating(table);
+    }
   }
 
   [[nodiscard]] bool optimal() const { return optimal_; }
@@ -72,16 +85,6 @@ class RawFit {
     scale_ = scale_of(problem_, best_, options_, engine_);
     const double cutoff = first_cutoff(Reweighting::kIterated, scale_.scale, scale_.rounding);
     reseated_ = reseat_levels(table, factors_, best_.coef, cutoff, engine_);
-  }
-
-  void search(TableView table) {
-    SearchResult found = fast_search(table, options_.trimming, options_.search, engine_);
-    optimal_ = found.optimal;
-    starts_used_ = found.starts_used;
-    replace(table, std::move(found.best));
-    if (!optimal_ && options_.search.steps > 0) {
-      improve_by_reseating(table);
-    }
   }
 
   // A level seated on its majority is also a good start for a lower cost.
@@ -114,13 +117,16 @@ class RawFit {
 }  // namespace
 
 Candidate search_raw_fit(const Problem& problem, const FitOptions& options, Engine& engine) {
-  return RawFit(problem, options, engine).best();
+  RawFit raw(problem, options, engine);
+  raw.search();
+  return raw.best();
 }
 
 Vector seated_raw_fit(const Problem& problem, const FitOptions& options, SearchResult search,
                       Engine& engine) {
-  RawFit raw(problem, options, std::move(search), engine);
-  raw.prefer_zero_residuals();
+  RawFit raw(problem, options, engine);
+  raw.adopt(problem.table(), std::move(search));
+  raw.break_ties();
   return raw.reseated();
 }
 
@@ -132,6 +138,7 @@ TrimmedFit fit_trimmed(const Problem& problem, const FitOptions& options, Engine
     check_feasible(problem, trimming, *options.proof, engine);
   }
   RawFit raw(problem, options, engine);
+  raw.search();
 
   // Its promise is about fewer rows, on which fits of one cost can differ.
   const bool relaxed = options.proof && options.proof->tolerance.covered > 0;

@@ -377,8 +377,11 @@ void evaluate_fit(const Dataset& data, const Vector& centres, const Vector& slop
       }
     }
     for (std::size_t i = chunk.begin; i < chunk.end(); ++i) {
-      residuals[i] = (data.y[i] - centres.back()) - fitted[i];
+      const double centred = (data.y[i] - centres.back()) - fitted[i];
       fitted[i] += centres.back();
+      // Centring would round away a response that is much smaller than the centre.
+      const bool small = 2 * std::fabs(data.y[i]) < std::fabs(centres.back());
+      residuals[i] = small ? data.y[i] - fitted[i] : centred;
     }
   });
 }

@@ -123,11 +123,7 @@ has_nan <- function(...) any(is.nan(unlist(list(...))))
 
 regression_checks <- function(fit) {
   y <- if (is.null(fit[["model"]])) fit$y else fit$model$y
-  # Values are measured from the response's median, which case weights can put on any row.
-  counted <- !is.null(fit$weights) && identical(fit$weight_type, "case")
-  used <- if (is.null(fit$weights)) y else y[fit$weights > 0]
-  centre <- if (counted) max(abs(y)) else max(abs(stats::quantile(used, 0.5, type = 1L)))
-  size <- pmax(abs(y), abs(fit$fitted.values), centre)
+  size <- pmax(abs(y), abs(fit$fitted.values))
   gap <- abs(fit$fitted.values + fit$residuals - y)
   kept <- !fit$outlier & (if (is.null(fit$weights)) TRUE else fit$weights > 0)
   summary <- summary(fit)
@@ -137,7 +133,7 @@ regression_checks <- function(fit) {
     scale = is.finite(sigma(fit)) && sigma(fit) >= 0,
     residuals = !has_nan(residuals(fit), fitted(fit), residuals(fit, raw = TRUE)),
     kept = any(kept) && all(is.finite(fit$residuals[kept])),
-    sum = all((gap <= 1e-12 * size)[is.finite(fit$residuals)]),
+    sum = all((gap <= 1e-14 * size)[is.finite(fit$residuals)]),
     flags = identical(is.na(is_outlier(fit)), is.na(residuals(fit))),
     objective = !has_nan(fit$objective) && !isTRUE(fit$lower_bound > fit$objective),
     summary = !has_nan(summary[c("coefficients", "r.squared", "adj.r.squared", "fstatistic")]),

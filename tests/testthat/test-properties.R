@@ -82,6 +82,14 @@ test_that("fitted values and residuals add up to the response, and match the coe
   }
 })
 
+test_that("they add up also where most of the response is a fill value", {
+  data <- data.frame(g = gl(2, 1, 9), y = rep_len(c(9.96921e36, 3), 9))
+  for_each_estimator(searches, function(fitter) {
+    fit <- fitter(y ~ g, data)
+    expect_equal(unname(fitted(fit) + residuals(fit)) / data$y, rep(1, 9))
+  })
+})
+
 test_that("robust_cov() follows units, origin and order, and ignores how far outliers lie", {
   set.seed(6)
   for (method in scatter_methods) {

@@ -127,12 +127,17 @@ test_that("a fill value in a small level spoils no other row", {
   }
 })
 
-test_that("a level with only a fill value spoils no other, or is an error as the reference", {
+test_that("a level with only a fill value spoils no other, even as the reference", {
   data <- rbind(cbind(spoilt_line(), g = "b"), data.frame(x = 5, y = 1e20, g = "c"))
   data$g[c(1, 5, 9, 13)] <- "d"
   for_each_estimator(searches, function(fitter) {
     fit <- fitter(y ~ x + g, data)
     expect_equal(coef(fit)[c(1, 2, 4)], coef(lm(y ~ x + g, data[-c(spoilt_rows, 14), ])))
-    expect_error(fitter(y ~ x + relevel(factor(g), "c"), data), "1e\\+20 in row 14")
+    formula <- y ~ x + relevel(factor(g), "c")
+    expect_warning(first <- fitter(formula, data), "1e\\+20 in row 14")
+    expect_equal(fitted(first)[-14], fitted(fit)[-14])
+    expect_equal(first$objective, fitter(y ~ x + g, data[-14, ])$objective)
+    expect_flags(first, c(spoilt_rows, 14))
+    expect_presentable(first)
   })
 })

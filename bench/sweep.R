@@ -51,7 +51,7 @@ growth_table("Slabs in the plane", c(1000, 1e4, 1e5), 2, list(
   `LTA, eps = 0.5` = slabs(lta, 0.5)
 ))
 if (file.exists("/proc/self/clear_refs")) {
-  sizes <- c(2500, 5000, 1e4)
+  sizes <- c(2500, 5000, 1e4, 2e4)
   megabytes <- vapply(sizes, function(n) {
     peak_memory("lts", n, 2, method = "exact", control = control("sweep"))
   }, 0)

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t kSample = 64;
 constexpr double kSlackPerBlur = 3;
-constexpr double kShareWorthCopying = 0.6;
+constexpr double kShareWorthCopying = 0.4;
 constexpr double kLopsided = 8;
 constexpr double kBinsPerSlack = 8;
 constexpr double kLeastBins = 24;

@@ -57,7 +57,7 @@ MergedRows merge_repeats(const Problem& problem) {
   return merged;
 }
 
-ExactRows::ExactRows(const Problem& problem, MergedRows merged, double cutoff)
+ExactRows::ExactRows(const Problem& problem, MergedRows merged, double cutoff, Context& context)
     : problem_(problem), merged_(std::move(merged)), rows_(merged_.rows.size()) {
   const std::size_t p = problem.kept_columns().size();
   const double* precisions = problem.data().weights;
@@ -65,6 +65,7 @@ ExactRows::ExactRows(const Problem& problem, MergedRows merged, double cutoff)
   for (std::size_t j = 0; j <= p; ++j) {
     const Dyadic centre(problem.centres()[user_column(problem, j)]);
     for (std::size_t i = 0; i < size(); ++i) {
+      checkpoint_at(i, context);
       const Dyadic root(precisions != nullptr ? std::sqrt(precisions[merged_.rows[i]]) : 1);
       rows_[i].push_back(root * (Dyadic(original(i, j)) - centre));
     }
@@ -72,8 +73,9 @@ ExactRows::ExactRows(const Problem& problem, MergedRows merged, double cutoff)
                              ? median_order(rows_, j)
                              : table_unit.order() + std::clamp(std::ilogb(cutoff) / 2, -400, 400));
     const Dyadic scale(1, -exponents_[j]);
-    for (ExactVector& row : rows_) {
-      row[j] = row[j] * scale;
+    for (std::size_t i = 0; i < size(); ++i) {
+      checkpoint_at(i, context);
+      rows_[i][j] = rows_[i][j] * scale;
     }
   }
   cost_ratio_ = ratio(table_unit * table_unit, Dyadic(1, 2 * exponents_[p]));

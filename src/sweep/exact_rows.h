@@ -7,6 +7,13 @@
 
 namespace trimreg {
 
+// For loops over rows in exact arithmetic, which take seconds on a million.
+inline void checkpoint_at(std::size_t row, Context& context) {
+  if (row % 1024 == 1023) {
+    context.checkpoint();
+  }
+}
+
 // The user's distinct rows, with repeats merged into weights.
 struct MergedRows {
   RowList rows;
@@ -34,7 +41,7 @@ struct Leader {
 class ExactRows {
  public:
   // `cutoff` is a positive cost in the table's units. It becomes about 1 here.
-  ExactRows(const Problem& problem, MergedRows merged, double cutoff);
+  ExactRows(const Problem& problem, MergedRows merged, double cutoff, Context& context);
 
   [[nodiscard]] std::size_t size() const { return rows_.size(); }
   [[nodiscard]] std::size_t predictors() const { return exponents_.size() - 1; }

@@ -13,9 +13,10 @@
 namespace trimreg {
 namespace {
 
-Arrangement dual_lines(const ExactRows& rows, std::size_t slope) {
+Arrangement dual_lines(const ExactRows& rows, std::size_t slope, Context& context) {
   std::vector<ExactLine> lines;
   for (std::size_t i = 0; i < rows.size(); ++i) {
+    checkpoint_at(i, context);
     lines.insert(lines.end(), static_cast<std::size_t>(rows.weight(i)),
                  {Dyadic(-rows.original(i, slope)), Dyadic(rows.original(i, 2)), Dyadic(1), i});
   }
@@ -189,11 +190,12 @@ class Segments {
 
 bool sweep_line_fits(SweepJob& job, std::size_t slope) {
   constexpr std::size_t kStripsPerRound = 16;
-  const Arrangement lines = dual_lines(job.rows, slope);
+  const Arrangement lines = dual_lines(job.rows, slope, job.engine);
+  job.engine.checkpoint();
   const std::vector<Vertex> ends = strip_ends(lines);
   std::optional<Moments> moments;
   if (job.trimming.criterion == Criterion::kLts) {
-    moments.emplace(job.rows, job.first, job.trimming.covered, false, lines.size());
+    moments.emplace(job.rows, job.first, job.trimming.covered, false, lines.size(), job.engine);
   }
   const auto strips = static_cast<double>(ends.size());
   const double work = 100.0 * lines.size() * lines.size() / strips;

@@ -48,11 +48,12 @@ void add_up(const SetJudge::Term* terms, std::size_t count, std::size_t first, V
 }  // namespace
 
 Moments::Moments(const ExactRows& rows, const Vector& first, double covered, bool weighted,
-                 std::size_t terms)
+                 std::size_t terms, Context& context)
     : margins_(rows.predictors() + 1) {
   const auto weight = [&](std::size_t i) { return weighted ? rows.weight(i) : 1; };
   std::vector<std::set<int>> used(packed_size(order()));
   for (std::size_t i = 0; i < rows.size(); ++i) {
+    checkpoint_at(i, context);
     for_each_digit(rows.row(i), weight(i),
                    [&](std::size_t product, int place, double) { used[product].insert(place); });
   }
@@ -65,6 +66,7 @@ Moments::Moments(const ExactRows& rows, const Vector& first, double covered, boo
   rounded_ = Matrix((kProducts + used.size() + 1) / 2 * 2, rows.size());
   digits_ = Matrix((places_.size() + 1) / 2 * 2, rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
+    checkpoint_at(i, context);
     rounded_(kWeight, i) = weight(i);
     for_each_digit(rows.row(i), weight(i), [&](std::size_t product, int place, double digit) {
       const int* places = places_.data();
@@ -73,11 +75,11 @@ Moments::Moments(const ExactRows& rows, const Vector& first, double covered, boo
       digits_(at - places, i) = digit;
     });
   }
-  round_rows(rows, first, covered, terms);
+  round_rows(rows, first, covered, terms, context);
 }
 
 void Moments::round_rows(const ExactRows& rows, const Vector& first, double covered,
-                         std::size_t terms) {
+                         std::size_t terms, Context& context) {
   constexpr double kFar = 256;
   const std::size_t p = rows.predictors();
   const Dyadic one(1);
@@ -89,6 +91,7 @@ void Moments::round_rows(const ExactRows& rows, const Vector& first, double cove
   const double error = 4 * static_cast<double>(order() * (terms + 4 * order() + 16)) * kEpsilon;
   Vector values(order());
   for (std::size_t i = 0; i < rows.size(); ++i) {
+    checkpoint_at(i, context);
     values[p] = ratio(dot(rows.row(i), shear), one);
     bool near = std::fabs(values[p]) * std::sqrt(covered) <= kFar;
     for (std::size_t j = 0; j < p; ++j) {

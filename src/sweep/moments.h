@@ -19,7 +19,7 @@ class Moments {
   // With `weighted` false every row counts once. No sum may have more than `terms` records, or any
   // row more than four times.
   Moments(const ExactRows& rows, const Vector& first, double covered, bool weighted,
-          std::size_t terms);
+          std::size_t terms, Context& context);
 
   [[nodiscard]] std::size_t order() const { return margins_.size(); }
   // A column for each row.
@@ -31,7 +31,8 @@ class Moments {
  private:
   friend class SetJudge;
 
-  void round_rows(const ExactRows& rows, const Vector& first, double covered, std::size_t terms);
+  void round_rows(const ExactRows& rows, const Vector& first, double covered, std::size_t terms,
+                  Context& context);
 
   Matrix rounded_;
   Matrix digits_;

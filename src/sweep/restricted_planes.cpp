@@ -272,7 +272,7 @@ bool sweep_restricted_planes(SweepJob& job) {
   constexpr std::size_t kChoicesPerRound = 64;
   const std::size_t n = job.rows.size();
   const std::size_t p = job.rows.predictors();
-  const Moments moments(job.rows, job.first, job.trimming.covered, true, 4 * n);
+  const Moments moments(job.rows, job.first, job.trimming.covered, true, 4 * n, job.engine);
   RowList chosen(fixed_row_count(p));
   std::iota(chosen.begin(), chosen.end(), 0);
   const double work = std::ldexp(400 * static_cast<double>(n * (n + 30)), static_cast<int>(p) - 2);

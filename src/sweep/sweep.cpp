@@ -86,7 +86,7 @@ std::optional<SweepPlan> plan_sweep(const Problem& problem, Trimming trimming) {
 SweepResult sweep(const Problem& problem, Trimming trimming, const SweepPlan& plan,
                   const Vector& first, double cutoff, Engine& engine) {
   cutoff = std::min(cutoff, kAnyFinite);
-  const ExactRows rows(problem, merge_repeats(problem), cutoff);
+  const ExactRows rows(problem, merge_repeats(problem), cutoff, engine);
   const Candidate none{{}, rows.cost_from_table(cutoff)};
   SweepJob job{rows, trimming, rows.coef_from_table(first), {none, none}, engine};
   SweepResult result;

@@ -30,10 +30,13 @@ Distinct distinct_rows(TableView table, Engine& engine, std::uint32_t* positions
   }
   std::vector<std::uint32_t> slots(std::size_t{1} << bits);  // positions in `distinct`, from 1
   Distinct distinct;
+  distinct.rows.reserve(table.rows);
+  distinct.weights.reserve(table.rows);
   for (std::size_t row = 0; row < table.rows; ++row) {
     if (row % Chunk::kRows == 0) {
       engine.checkpoint();
     }
+    __builtin_prefetch(&slots[hashes[std::min(row + 16, table.rows - 1)] >> (64 - bits)]);
     std::size_t slot = hashes[row] >> (64 - bits);
     const auto is_same = [&](std::size_t other) {
       return hashes[other] == hashes[row] && equal_rows(table, other, row);

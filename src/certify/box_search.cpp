@@ -31,8 +31,13 @@ class DeferredCell {
       return of(frame, box_, grid);
     }
     const std::lock_guard<std::mutex> lock(mutex_);
-    if (cells_[grid] == nullptr) {
-      cells_[grid] = BoxRows(frame, box_, *of(frame, box_, grid)).narrowed();
+    for (std::size_t coarser = grid; coarser < cells_.size(); ++coarser) {
+      if (cells_[coarser] == nullptr) {
+        cells_[coarser] = BoxRows(frame, box_, *of(frame, box_, coarser)).narrowed();
+      }
+    }
+    if (grid == 0) {
+      box_.fine = nullptr;  // so that the larger copies before this one can go
     }
     return cells_[grid];
   }

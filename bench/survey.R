@@ -2,6 +2,7 @@
 #
 #   Rscript bench/survey.R              about four minutes
 #   Rscript bench/survey.R --baseline   on one thread, with the kernels of Windows and Arm
+#   Rscript bench/survey.R --slow       adds MASS's lqs() and robustHD's sparseLTS()
 
 source("bench/common.R")
 
@@ -66,6 +67,28 @@ print_table("Fits", data.frame(
   `lts / lm` = figure(times[, 1L] / times[, 3L], 2L), check.names = FALSE
 ))
 cat("\nltsReg / lts: geometric mean", figure(geometric_mean(na.omit(gain))), "\n")
+
+time_slow_peers <- function(case) {
+  times <- time_calls(c(
+    list(lts = function() lts(case$formula, case$data, alpha = case$alpha)),
+    working(list(
+      lqs = function() MASS::lqs(case$formula, case$data),
+      sparseLTS = function() {
+        robustHD::sparseLTS(case$formula, case$data, lambda = 0, alpha = case$alpha)
+      }
+    ))
+  ), rounds = 1L)
+  times[c("lqs", "sparseLTS")] / times[["lts"]]
+}
+
+if (has_flag("--slow")) {
+  chosen <- cases[c(1L, 2L, 5L, 10L, 12L)]
+  gains <- vapply(chosen, time_slow_peers, numeric(2L))
+  print_table("Slower peers", data.frame(
+    input = names(chosen), `lqs / lts` = figure(gains[1L, ], 2L),
+    `sparseLTS / lts` = figure(gains[2L, ], 2L), check.names = FALSE
+  ))
+}
 
 groups <- replicate(1e4, outlying(30, 2), simplify = FALSE)
 each <- function(fitter, ...) system.time(for (data in groups) fitter(y ~ x, data, ...))[[3L]]

@@ -54,6 +54,12 @@ class Search {
   }
 
   SearchResult run() {
+    // Random starts alone give no breakdown guarantee and no consistency (Olive and Hawkins).
+    const std::array<Candidate, 2> anchors{
+        least_squares(), c_step(table_, {Criterion::kLts, trimming_.covered}, zero(), engine_)};
+    if (anchors[1].cost == 0 && anchors[1].coef == zero()) {  // most responses are equal
+      return {settle(table_, trimming_, anchors[1], engine_), false, options_.starts};
+    }
     std::vector<Sample> samples;
     for (std::size_t k = 0; k < kRounds.size(); ++k) {
       samples.push_back(later_sample(first_size_ << (k + 1)));
@@ -75,9 +81,6 @@ class Search {
       leaders.keep_best(kFinalists);
     });
 
-    // Random starts alone give no breakdown guarantee and no consistency (Olive and Hawkins).
-    const std::array<Candidate, 2> anchors{
-        least_squares(), c_step(table_, {Criterion::kLts, trimming_.covered}, zero(), engine_)};
     Pool planned = empty_pool();
     planned.add(anchors[0]);
     planned.add(anchors[1]);

@@ -21,11 +21,6 @@ struct SearchResult {
 SearchResult fast_search(TableView table, Trimming trimming, const SearchOptions& options,
                          Engine& engine);
 
-inline SearchResult fast_search(TableView table, std::size_t covered, const SearchOptions& options,
-                                Engine& engine) {
-  return fast_search(table, lts_of(covered), options, engine);
-}
-
 }  // namespace trimreg
 
 #endif

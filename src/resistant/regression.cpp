@@ -48,8 +48,8 @@ class Contest {
     if (method == ResistantMethod::kSimple) {
       all.push_back(price(Source::kMedian, median_fit()));
     } else if (method == ResistantMethod::kClts) {
-      all.push_back(price(Source::kSearch, settled(fast_search(table_, options_.covered,
-                                                               options_.search, engine_))));
+      all.push_back(price(Source::kSearch,
+                          settled(fast_search(table_, squares(), options_.search, engine_))));
       // The table is centred, so this shrinks towards the medians, wherever the origin is.
       Vector shrunk(table_.predictors);
       add_scaled(shrunk, kShrinkage, median_attractor().data());
@@ -94,15 +94,19 @@ class Contest {
   // The raw scale of a fit, which is 0 if it is exact, and its level of rounding.
   [[nodiscard]] std::pair<double, double> scale_of(const Vector& coef) const {
     const double rounding = rounding_near(problem_, criterion_of(options_).covered, coef, engine_);
-    const double squares = trimmed_cost(table_, options_.covered, coef, engine_);
-    if (is_rounding(squares, options_.covered, rounding)) {
+    const double cost = trimmed_cost(table_, squares(), coef, engine_);
+    if (is_rounding(cost, options_.covered, rounding)) {
       return {0, rounding};
     }
-    return {options_.scale_factor * std::sqrt(squares / static_cast<double>(options_.covered)),
+    return {options_.scale_factor * std::sqrt(cost / static_cast<double>(options_.covered)),
             rounding};
   }
 
  private:
+  [[nodiscard]] Trimming squares() const {
+    return {Criterion::kLts, static_cast<double>(options_.covered)};
+  }
+
   // The table leaves out remote rows, which would ruin true least squares.
   [[nodiscard]] bool has_least_squares() const { return problem_.remote_rows().empty(); }
 
@@ -119,7 +123,7 @@ class Contest {
   // Breaks ties and seats levels as lts() does.
   [[nodiscard]] Vector settled(SearchResult search) const {
     FitOptions lts;
-    lts.trimming = lts_of(options_.covered);
+    lts.trimming = squares();
     lts.scale_factor = options_.scale_factor;
     return seated_raw_fit(problem_, lts, std::move(search), engine_);
   }

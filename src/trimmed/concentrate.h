@@ -44,24 +44,6 @@ Move concentrate(const BandRows& band, const Vector& start, Engine& engine);
 // A fixed point of the C-step whose rows have full rank, solved to full accuracy.
 Candidate settle(TableView table, Trimming trimming, Candidate start, Engine& engine);
 
-// The same four for least trimmed squares on `covered` rows.
-inline Trimming lts_of(std::size_t covered) {
-  return {Criterion::kLts, static_cast<double>(covered)};
-}
-inline double trimmed_cost(TableView table, std::size_t covered, const Vector& coef,
-                           Engine& engine) {
-  return trimmed_cost(table, lts_of(covered), coef, engine);
-}
-inline Candidate c_step(TableView table, std::size_t covered, Vector coef, Engine& engine) {
-  return c_step(table, lts_of(covered), std::move(coef), engine);
-}
-inline Candidate concentrate(TableView table, std::size_t covered, Vector coef, Engine& engine) {
-  return concentrate(table, lts_of(covered), std::move(coef), engine);
-}
-inline Candidate settle(TableView table, std::size_t covered, Candidate start, Engine& engine) {
-  return settle(table, lts_of(covered), std::move(start), engine);
-}
-
 }  // namespace trimreg
 
 #endif

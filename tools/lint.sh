@@ -10,6 +10,8 @@ read -ra flags <<<"-std=c++17 -Isrc $(sed -n 's/^PKG_CPPFLAGS = //p' src/Makevar
   folders <- c(R.home("include"), sapply(c("Rcpp", "RcppEigen"), \(p) system.file("include", package = p)))
   cat(paste("-isystem", folders))')"
 warnings=(-Wall -Wextra -Werror)
+# With the widening checks of .clang-tidy, this guards positions past 2^31.
+tidy=("${warnings[@]}" -Wshorten-64-to-32)
 
 status=0
 # Two types of one name link without complaint, and then share their inline functions.
@@ -38,7 +40,7 @@ git ls-files 'src/*/*' | grep -v '^src/units/' | xargs awk '
   END { exit failed }' docs/architecture.md || status=1
 matching '\.(cpp|h)$' | xargs -r clang-format --dry-run --Werror || status=1
 matching '\.cpp$' | each g++ "${flags[@]}" "${warnings[@]}" -O2 -c -o /dev/null || status=1
-matching '\.cpp$' | xargs -r -P 2 -I{} clang-tidy --quiet {} -- "${flags[@]}" "${warnings[@]}" 2>&1 |
+matching '\.cpp$' | xargs -r -P 2 -I{} clang-tidy --quiet {} -- "${flags[@]}" "${tidy[@]}" 2>&1 |
   sed '/warnings\? generated/d' || status=1
 matching '\.(R|Rmd)$' | xargs -r Rscript -e '
   # Tests and benchmarks call these.

@@ -167,13 +167,13 @@ void Pool::keep_best(std::size_t count) {
 }
 
 void Pool::drop_repeats() {
-  // For a moment, a sum of each fit's significands stands in for its cost.
+  // For a moment, a mix of each fit's significands and exponents stands in for its cost.
   for (std::size_t k = 0; k < size(); ++k) {
     costs_[k] = 0;
     for (std::size_t j = 0; j < predictors_; ++j) {
       int exponent = 0;
-      costs_[k] =
-          1.7320508075688772 * costs_[k] + std::frexp(coefs_[k * predictors_ + j], &exponent);
+      const double significand = std::frexp(coefs_[k * predictors_ + j], &exponent);
+      costs_[k] = 1.7320508075688772 * costs_[k] + significand + 0.0314159265358979 * exponent;
     }
   }
   keep_best(size());

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "fast/reseat.h"
+#include "fit/cancelled.h"
 #include "fit/coarse.h"
 #include "fit/ties.h"
 
@@ -32,20 +33,13 @@ class RawFit {
         factors_(find_factors(problem, engine)) {}
 
   void search() {
-    const TableView table = problem_.table();
+    search_every_row();
     const Trimming trimming = options_.trimming;
-    const std::optional<Table> coarse =
-        options_.search.steps > 0 ? coarse_table(problem_, trimming) : std::nullopt;
-    if (coarse) {
-      adopt(coarse->view(), fast_search(coarse->view(), trimming, options_.search, engine_));
+    if (const auto sound = without_cancelled_rows(problem_, trimming, best_, engine_)) {
+      adopt(sound->view(), fast_search(sound->view(), trimming, options_.search, engine_));
       optimal_ = false;
-      Refined refined = refine_fit(table, coarse->view(), trimming, best_.coef, engine_);
-      replace(std::move(refined.fit));
-      if (!refined.blurred || scale_.scale == 0) {
-        return;
-      }
+      replace({best_.coef, trimmed_cost(problem_.table(), trimming, best_.coef, engine_)});
     }
-    adopt(table, fast_search(table, trimming, options_.search, engine_));
   }
 
   // What a search found on this table.
@@ -80,6 +74,23 @@ class RawFit {
   }
 
  private:
+  void search_every_row() {
+    const TableView table = problem_.table();
+    const Trimming trimming = options_.trimming;
+    const std::optional<Table> coarse =
+        options_.search.steps > 0 ? coarse_table(problem_, trimming) : std::nullopt;
+    if (coarse) {
+      adopt(coarse->view(), fast_search(coarse->view(), trimming, options_.search, engine_));
+      optimal_ = false;
+      Refined refined = refine_fit(table, coarse->view(), trimming, best_.coef, engine_);
+      replace(std::move(refined.fit));
+      if (!refined.blurred || scale_.scale == 0) {
+        return;
+      }
+    }
+    adopt(table, fast_search(table, trimming, options_.search, engine_));
+  }
+
   void replace(TableView table, Candidate fit) {
     best_ = std::move(fit);
     scale_ = scale_of(problem_, best_, options_, engine_);

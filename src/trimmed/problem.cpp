@@ -13,7 +13,8 @@ namespace trimreg {
 namespace {
 
 constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
-constexpr double kRemote = 1e100;     // in scales
+constexpr double kRemote = 1e100;  // in scales
+constexpr double kFar = 1e10;
 constexpr double kFarFromZero = 1e3;  // in spreads
 
 bool is_indicator(const double* column, std::size_t rows) {
@@ -128,7 +129,8 @@ Magnitude magnitude_of(const double* x, std::size_t rows, Engine& engine) {
 
 }  // namespace
 
-Table scaled_table(const Dataset& data, const Scaling& scaling, RowList& remote, Engine& engine) {
+Table scaled_table(const Dataset& data, const Scaling& scaling, RowList& remote, Engine& engine,
+                   RowList* far) {
   const std::size_t n = data.rows;
   const std::size_t p = data.columns;
   Table table(n, p, data.case_weights != nullptr);
@@ -147,22 +149,34 @@ Table scaled_table(const Dataset& data, const Scaling& scaling, RowList& remote,
       engine.kernels().add_centred({data.column(j) + chunk.begin, chunk.rows}, scaling.centres[j],
                                    1 / scaling.scales[j], z);
       std::transform(roots.begin(), roots.end(), z, z, std::multiplies<>());
-      if (engine.kernels().count_at_most({z, chunk.rows, true}, kRemote) == chunk.rows) {
+      if (engine.kernels().count_at_most({z, chunk.rows, true}, kFar) == chunk.rows) {
         continue;
       }
       for (std::size_t i = 0; i < chunk.rows; ++i) {
-        if (!(std::fabs(z[i]) <= kRemote)) {
+        if (!(std::fabs(z[i]) <= kFar)) {
           found[chunk.index].push_back(chunk.begin + i);
         }
       }
     }
   });
-  remote.clear();
+  RowList beyond;
   for (const RowList& rows : found) {
-    remote.insert(remote.end(), rows.begin(), rows.end());
+    beyond.insert(beyond.end(), rows.begin(), rows.end());
   }
-  std::sort(remote.begin(), remote.end());
-  remote.erase(std::unique(remote.begin(), remote.end()), remote.end());
+  std::sort(beyond.begin(), beyond.end());
+  beyond.erase(std::unique(beyond.begin(), beyond.end()), beyond.end());
+  const auto first_remote =
+      std::stable_partition(beyond.begin(), beyond.end(), [&](std::size_t row) {
+        bool squares = true;
+        for (std::size_t j = 0; j <= p; ++j) {
+          squares = squares && std::fabs(table.column(j)[row]) <= kRemote;
+        }
+        return squares;
+      });
+  remote.assign(first_remote, beyond.end());
+  if (far != nullptr) {
+    far->assign(beyond.begin(), first_remote);
+  }
   for (const std::size_t row : remote) {
     table.exclude_row(row);
   }
@@ -216,7 +230,7 @@ void Problem::standardise(Engine& engine) {
     scaling_.weight_unit = std::sqrt(low_median({data_.weights, n}, engine));
   }
 
-  table_ = scaled_table(data_, scaling_, remote_, engine);
+  table_ = scaled_table(data_, scaling_, remote_, engine, &far_);
 }
 
 void Problem::reduce_to_full_rank(Engine& engine) {
@@ -252,12 +266,14 @@ void Problem::look_closer(Engine& engine) {
   }
   options.tolerance /= remoteness;
   RowList remote;
-  Table closer = scaled_table(data_, scaling, remote, engine);
+  RowList far;
+  Table closer = scaled_table(data_, scaling, remote, engine, &far);
   const Span span = span_above_rounding(closer.view(), options, scaling_.kept, engine);
   if (p - span.free_directions().size() > scaling_.kept.size()) {
     scaling_ = std::move(scaling);
     table_ = std::move(closer);
     remote_ = std::move(remote);
+    far_ = std::move(far);
     keep_columns_of(span, engine);
   }
 }

@@ -37,8 +37,10 @@ struct Scaling {
   std::vector<std::size_t> kept;
 };
 
-// Centres, scales and weights every column. `remote` gets the rows too far out to be squared.
-Table scaled_table(const Dataset& data, const Scaling& scaling, RowList& remote, Engine& engine);
+// Centres, scales and weights every column. `remote` gets the rows too far out to be squared, and
+// `far` the others whose terms may cancel to nothing but rounding.
+Table scaled_table(const Dataset& data, const Scaling& scaling, RowList& remote, Engine& engine,
+                   RowList* far = nullptr);
 
 // Takes such a table to the columns that are kept.
 void reduce_table(Table& table, const Scaling& scaling, Engine& engine);
@@ -55,7 +57,8 @@ class Problem {
   [[nodiscard]] const std::vector<std::size_t>& kept_columns() const { return scaling_.kept; }
   // Rows so far out that their squares could overflow. In table(), no fit covers them.
   [[nodiscard]] const RowList& remote_rows() const { return remote_; }
-  // A copy of the table that has those rows, each shrunk as far as it takes to stay finite.
+  [[nodiscard]] const RowList& far_rows() const { return far_; }
+  // A copy of the table that has the remote rows, each shrunk as far as it takes to stay finite.
   // That lowers their residuals. Without `shrink`, a row that would overflow stays out instead.
   [[nodiscard]] Table with_remote_rows(bool shrink = true) const;
   // Of each user's column, then of the response.
@@ -85,6 +88,7 @@ class Problem {
   Scaling scaling_;
   Matrix basis_;  // the table's predictors are (x - centre) * basis, weighted
   RowList remote_;
+  RowList far_;
 };
 
 // Writes a fit's fitted values and unweighted residuals.

@@ -141,3 +141,23 @@ test_that("a level with only a fill value spoils no other, even as the reference
     expect_presentable(first)
   })
 })
+
+test_that("fill values that cancel across predictors do not pass for a fit", {
+  for (seed in 1:4) {
+    for (fill in c(1e17, 1e20, 9.96921e36)) {
+      set.seed(seed)
+      x <- cbind(1, matrix(rnorm(600), 300))
+      y <- rnorm(300)
+      x[1:60, 2:3] <- fill
+      for (criterion in c("lts", "lta", "lms")) {
+        fit <- trim_fit(x, y, criterion)
+        # Summed in this order, the fill values cannot swallow the intercept or the response.
+        slopes <- coef(fit, raw = TRUE)
+        misfit <- c(rep(fill * sum(slopes[2:3]), 60), x[-(1:60), 2:3] %*% slopes[2:3])
+        sizes <- sort(abs(y - slopes[[1L]] - misfit))[seq_len(fit$h)]
+        cost <- switch(criterion, lts = sum(sizes^2), lta = sum(sizes), lms = max(sizes)^2)
+        expect_equal(fit$objective, cost, tolerance = 1e-6)
+      }
+    }
+  }
+})

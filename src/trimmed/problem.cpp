@@ -7,6 +7,7 @@
 
 #include "kernels/selection.h"
 #include "linalg/decompositions.h"
+#include "trimmed/columns.h"
 #include "trimmed/span.h"
 
 namespace trimreg {
@@ -16,116 +17,6 @@ constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 constexpr double kRemote = 1e100;  // in scales
 constexpr double kFar = 1e10;
 constexpr double kFarFromZero = 1e3;  // in spreads
-
-bool is_indicator(const double* column, std::size_t rows) {
-  return std::all_of(column, column + rows, [](double v) { return v == 0 || v == 1; });
-}
-
-// Centring leaves the model unchanged only if it can fit a constant: by a constant column, or by a
-// run of indicators that adds up to one, as a factor gives when there is no intercept.
-Vector find_constant(const Dataset& data) {
-  Vector constant(data.columns);
-  for (std::size_t j = 0; j < data.columns; ++j) {
-    const double* x = data.column(j);
-    if (x[0] != 0 && std::all_of(x, x + data.rows, [x](double v) { return v == x[0]; })) {
-      constant[j] = 1 / x[0];
-      return constant;
-    }
-  }
-  for (std::size_t first = 0; first < data.columns; ++first) {
-    Vector sum(data.rows);
-    std::size_t last = first;
-    for (; last < data.columns && is_indicator(data.column(last), data.rows); ++last) {
-      add_scaled(sum, 1, data.column(last));
-      if (!is_indicator(sum.data(), data.rows)) {
-        break;
-      }
-      if (std::find(sum.begin(), sum.end(), 0) == sum.end()) {
-        std::fill_n(constant.data() + first, last + 1 - first, 1);
-        return constant;
-      }
-    }
-  }
-  return {};
-}
-
-// The few levels that share a value of a polynomial contrast differ by rounding, which is no
-// spread.
-void drop_twins(Vector& distances, double centre) {
-  constexpr std::ptrdiff_t kMostTwins = 3;
-  const double size = std::fabs(centre);
-  const auto twins = std::partition(distances.begin(), distances.end(),
-                                    [size](double distance) { return distance > 1e-12 * size; });
-  if (twins == distances.begin() || twins == distances.end() ||
-      *std::min_element(distances.begin(), twins) < 1e-3 * size) {
-    return;
-  }
-  Vector values(twins, distances.end());
-  std::sort(values.begin(), values.end());
-  if (std::unique(values.begin(), values.end()) - values.begin() <= kMostTwins) {
-    distances.erase(twins, distances.end());
-  }
-}
-
-// The lower quartile of the non-zero distances from the centre, in a sample where that has any.
-// Only its order of magnitude matters, and a quartile is safe from a sample of mostly outliers.
-double robust_spread(const double* x, std::size_t rows, double centre, const RowList& sample,
-                     Engine& engine) {
-  constexpr std::size_t kEnough = 16;
-  constexpr double kTiny = 1e-30;
-  Vector distances;
-  distances.reserve(sample.size());
-  const auto consider = [&](double value) {
-    if (value != centre) {
-      distances.push_back(std::min(std::fabs(value - centre), kAnyFinite));
-    }
-  };
-  for (const std::size_t row : sample) {
-    consider(x[row]);
-  }
-  for (std::size_t row = 0; rows > sample.size() && row < rows && distances.size() < kEnough;) {
-    consider(x[row++]);
-  }
-  if (distances.empty()) {
-    return 1;
-  }
-  drop_twins(distances, centre);
-  double spread =
-      nth_value({distances.data(), distances.size()}, (distances.size() + 3) / 4, engine);
-  if (spread < kTiny) {
-    // A column such as exp(-d^2) is mostly dust: its few real values must not count as remote.
-    const auto [low, high] = std::minmax_element(x, x + rows);
-    spread = std::max({spread, kTiny * std::min(1.0, *high - *low), 1e-300});
-  }
-  return spread;
-}
-
-// Of the sizes of a column's values, zeros aside.
-struct Magnitude {
-  double size = 0;
-  double remoteness = 0;  // that size over their spread, or 0 if they are all equal
-  bool has_gaps = false;  // there are zeros, or both signs
-};
-
-Magnitude magnitude_of(const double* x, std::size_t rows, Engine& engine) {
-  Vector sizes;
-  for (std::size_t row = 0; row < rows; ++row) {
-    if (x[row] != 0) {
-      sizes.push_back(std::fabs(x[row]));
-    }
-  }
-  if (sizes.empty()) {
-    return {};
-  }
-  const auto [low, high] = std::minmax_element(x, x + rows);
-  Magnitude magnitude{low_median({sizes.data(), sizes.size()}, engine), 0, *low <= 0 && *high >= 0};
-  if (std::adjacent_find(sizes.begin(), sizes.end(), std::not_equal_to<>()) != sizes.end()) {
-    const RowList sample = sample_rows(sizes.size(), 128, Random(0));
-    magnitude.remoteness =
-        magnitude.size / robust_spread(sizes.data(), sizes.size(), magnitude.size, sample, engine);
-  }
-  return magnitude;
-}
 
 }  // namespace
 
@@ -368,16 +259,25 @@ Matrix Problem::factor_to_user(const Matrix& inverse_factor) const {
 
 double Problem::rounding_level(const Vector& coef, const RowList& rows, Engine& engine) const {
   const Vector slopes = to_user(coef).slopes;
+  const auto varies = [this](std::size_t j) { return constant_.empty() || constant_[j] == 0; };
   Vector sizes;
   for (const std::size_t row : rows) {
     double size = std::fabs(data_.y[row]);
+    bool at_origin = size == 0;
     for (std::size_t j = 0; j < data_.columns; ++j) {
       size += std::fabs(slopes[j] * data_.column(j)[row]);
+      at_origin = at_origin && (data_.column(j)[row] == 0 || !varies(j));
     }
+    size = at_origin ? 0 : size;
     sizes.push_back(data_.weights != nullptr ? size * std::sqrt(data_.weights[row]) : size);
   }
-  const double typical =
-      nth_value({sizes.data(), sizes.size()}, (3 * sizes.size() + 3) / 4, engine);
+  double typical = nth_value({sizes.data(), sizes.size()}, (3 * sizes.size() + 3) / 4, engine);
+  // Rows at the origin round nothing, but the others on their fit do: take one a spread away.
+  const bool from_origin = typical == 0;
+  for (std::size_t j = 0; j < data_.columns && from_origin; ++j) {
+    const double term = std::fabs(slopes[j]) * scaling_.scales[j] * scaling_.weight_unit;
+    typical = varies(j) && term > 0 && (typical == 0 || term < typical) ? term : typical;
+  }
   return kEpsilon * (typical / residual_unit());
 }
 

@@ -1,5 +1,6 @@
 // Written by tools/regenerate.sh.
 #include "trimmed/band.cpp"
+#include "trimmed/columns.cpp"
 #include "trimmed/concentrate.cpp"
 #include "trimmed/cover.cpp"
 #include "trimmed/distinct_rows.cpp"

@@ -178,3 +178,15 @@ test_that("points on both faces of a closed slab count, and so do those of a sla
   expect_flags(fit, c(1, 8, 9))
   expect_equal(-coef(fit)[[1]] / coef(fit)[[2]], 1 / 7)
 })
+
+test_that("with most rows at the origin, every row on the fullest line is kept", {
+  set.seed(1)
+  for (n in c(1, 100)) {
+    slopes <- rep(c(0, 0.7, 2, -1), n * c(60, 16, 13, 11))
+    data <- data.frame(x = abs(sign(slopes)) * runif(100 * n, 1, 2))
+    data$y <- slopes * data$x
+    for (fitter in c(lts, lta, lms)) {
+      expect_identical(flagged_rows(fitter(y ~ x, data)), which(slopes %in% c(2, -1)))
+    }
+  }
+})

@@ -98,7 +98,9 @@ Certificate certify_by_either(const Problem& problem, Trimming trimming, const V
   }
   options.most_work = plan->seconds * kWorkPerSecond;
   Certificate branched = prove(problem, trimming, first, options, engine);
-  if (branched.ending != Ending::kStopped || engine.out_of_time()) {
+  // Exact arithmetic may settle what rounding blurred, but too seldom to deserve a long sweep.
+  const bool hopeless = branched.ending == Ending::kBlurred && plan->seconds > 1;
+  if (branched.ending == Ending::kProved || hopeless || engine.out_of_time()) {
     return branched;
   }
   Certificate swept = certify_by_sweep(problem, Goal(problem, trimming, options.tolerance, engine),

@@ -60,7 +60,7 @@ test_that("n - h rows can go anywhere without carrying the fit off", {
       data$x1[bad] <- sqrt(far) * rnorm(9)
     }
     for_each_estimator(c(majority_fits, resistant["simple"]), function(fitter) {
-      fit <- fitter(y ~ x1, data)
+      expect_warning(fit <- fitter(y ~ x1, data), NA)
       expect_lt(max(abs(c(coef(fit), coef(fit, raw = TRUE)))), 20)
       expect_true(all(is_outlier(fit)[bad]))
     })

@@ -10,8 +10,8 @@
 
 namespace trimreg {
 
-// The rows of the finer grids that are open in a box. Most boxes close on coarse rows, and never
-// ask.
+// The rows of the finer grids that are open in a box, found only on request: most boxes close on
+// coarse rows.
 class DeferredCell {
  public:
   DeferredCell(const Frame& frame, FrameBox box) : box_(std::move(box)), cells_(box_.cell->grid) {

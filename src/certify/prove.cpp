@@ -128,9 +128,7 @@ class Race {
 
   void take_turn(Driver& driver, double work) {
     driver.offer(total_.best);
-    DriverOptions options;
-    options.most_work = work;
-    Proof<Incumbent> proof = driver.run(options);
+    Proof<Incumbent> proof = driver.run(work);
     total_.best = std::move(proof.best);
     total_.lower_bound = std::max(total_.lower_bound, proof.lower_bound);
     total_.finished = proof.finished;
@@ -214,7 +212,7 @@ class Cases {
     }
     centre.cost = std::clamp(centre.cost, best.cost, 1e4 * best.cost);
     goal.offer(centre.coef, best);
-    const Proof<Incumbent> proof = Race(goal, options, best, centre).run();
+    Proof<Incumbent> proof = Race(goal, options, best, centre).run();
     if (proof.best.cost < total_.best.cost) {
       const double blur = goal.most_blur({{}, total_.best.cost, proof.best.rounding});
       if (const std::optional<Vector> coef = part.in_problem(proof.best.coef, blur)) {

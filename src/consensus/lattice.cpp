@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "runtime/sampling.h"
+
 namespace trimreg {
 namespace {
 
@@ -111,14 +113,6 @@ struct Enumeration {
   }
 };
 
-double subsets(std::size_t count, std::size_t size) {
-  double ways = 1;
-  for (std::size_t k = 0; k < size; ++k) {
-    ways *= (static_cast<double>(count) - static_cast<double>(k)) / static_cast<double>(k + 1);
-  }
-  return ways;
-}
-
 struct Rung {
   Wide level = 0;
   std::uint32_t point = 0;
@@ -156,11 +150,11 @@ std::optional<std::vector<Vertex>> find_vertices(const Band& band, const Box& bo
     if (std::find(vectors.begin(), vectors.end(), vector) == vectors.end()) {
       vectors.push_back(vector);
     }
-    if (subsets(vectors.size(), dimensions - 1) > most_trials) {
+    if (choices(vectors.size(), dimensions - 1, most_trials) > most_trials) {
       return std::nullopt;
     }
   }
-  if (subsets(vectors.size(), dimensions - 1) > most_trials) {
+  if (choices(vectors.size(), dimensions - 1, most_trials) > most_trials) {
     return std::nullopt;
   }
   enumeration.extend(Exact(dimensions), 0);

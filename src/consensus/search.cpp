@@ -218,9 +218,8 @@ Proof<Slab> search_slabs(const Cloud& cloud, Leeway leeway, const Slab& first, d
     roots.push_back(whole_region(cloud, axis, *layers[axis]));
   }
   const SlabSpace space(cloud, leeway, engine);
-  DriverOptions options;
-  options.most_work = most_work / work_unit(cloud);
-  return BranchAndBound<SlabSpace>(space, std::move(roots), first, engine).run(options);
+  return BranchAndBound<SlabSpace>(space, std::move(roots), first, engine)
+      .run(most_work / work_unit(cloud));
 }
 
 }  // namespace trimreg

@@ -27,7 +27,7 @@ struct Entry {
   double cost = kInfinity;  // by the method's criterion
 };
 
-// In the user's units, but for the entries' coefficients.
+// In the user's units, except that the entries' coefficients are in the table's.
 struct ResistantFit {
   std::vector<Entry> entries;
   std::size_t winner = 0;

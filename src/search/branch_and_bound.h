@@ -25,11 +25,6 @@
 
 namespace trimreg {
 
-struct DriverOptions {
-  double most_work = kInfinity;  // stop, unfinished, after about this many multiplications
-  std::size_t queue_bytes = std::size_t{256} << 20U;  // past this, lanes finish their own dives
-};
-
 template <class Incumbent>
 struct Proof {
   Incumbent best;
@@ -53,13 +48,13 @@ class BranchAndBound {
     }
   }
 
-  // It can be called again, to go on from where `most_work` stopped it.
-  Proof<Incumbent> run(const DriverOptions& options = {}) {
+  // Stops, unfinished, after about `most_work` multiplications in all. Another call goes on.
+  Proof<Incumbent> run(double most_work) {
     for (;;) {
       const std::size_t active = fill_lanes();
       proof_.lower_bound = lower_bound();
       proof_.finished = active == 0;
-      if (proof_.finished || proof_.work >= options.most_work || context_.out_of_time()) {
+      if (proof_.finished || proof_.work >= most_work || context_.out_of_time()) {
         return proof_;
       }
       context_.report(space_.progress(proof_.best, proof_.lower_bound));
@@ -67,7 +62,7 @@ class BranchAndBound {
       const double budget = std::clamp(proof_.work / (4 * kLanes), kLeastDive, kLongestDive);
       context_.for_each(active, budget, [&](std::size_t k) { dive(lanes_[k], budget); });
       for (std::size_t k = 0; k < active; ++k) {
-        collect(lanes_[k], options);
+        collect(lanes_[k]);
       }
     }
   }
@@ -83,6 +78,8 @@ class BranchAndBound {
   static constexpr std::size_t kLanes = 16;
   static constexpr double kLeastDive = 5e4;
   static constexpr double kLongestDive = 2e7;
+  // Past this, lanes finish their own dives.
+  static constexpr std::size_t kMostQueuedBytes = std::size_t{256} << 20U;
 
   struct Lane {
     std::vector<Node> stack;
@@ -147,12 +144,12 @@ class BranchAndBound {
     }
   }
 
-  void collect(Lane& lane, const DriverOptions& options) {
+  void collect(Lane& lane) {
     offer(lane.best);
     closed_bound_ = std::min(closed_bound_, lane.closed_bound);
     proof_.nodes += std::exchange(lane.nodes, 0);
     proof_.work += std::exchange(lane.work, 0);
-    if (queued_bytes_ < options.queue_bytes) {
+    if (queued_bytes_ < kMostQueuedBytes) {
       for (Node& node : lane.stack) {
         enqueue(std::move(node));
       }

@@ -114,8 +114,8 @@ SetJudge::SetJudge(const Moments& moments, Leader& leader)
       packed_(packed_size(moments.order())),
       tops_(moments.order()) {}
 
-// With the cutoff taken off their last entry, the cross-products are so only if least squares costs
-// more than the cutoff.
+// With the cutoff taken off their last entry, the cross-products are positive definite only if
+// least squares costs more than the cutoff.
 bool SetJudge::is_positive_definite() {
   for (std::size_t j = 0; j < moments_.order(); ++j) {
     const double pivot = packed_[packed_index(j, j)];

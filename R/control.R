@@ -6,7 +6,7 @@
 #' @param steps Whole number: how many concentration steps each start takes
 #'   before the worst are dropped. The best always go on until they converge.
 #'   `0` gives plain elemental resampling, for comparison: the best of `starts`
-#'   fits through random rows, with no concentration and no other starts.
+#'   fits through random rows, with no concentration and no fixed starts.
 #' @param algorithm String: the algorithm behind `method`. `"auto"` picks. For
 #'   the exact and approximate methods of [lts()], [lta()] and [lms()]:
 #'   * `"branch"` searches boxes of coefficients, and suits many rows.
@@ -23,13 +23,14 @@
 #'     bound is not proved, so the fit has it as `probable_bound`, and
 #'     `lower_bound` is `NA`.
 #'
-#'   These two refuse a model that they do not cover, and work that is
-#'   estimated at over three times `time_limit`.
+#'   `"sweep"` and `"slabs"` refuse a model that they do not cover, and work that
+#'   is estimated at over three times `time_limit`.
 #'
 #'   [fit_hyperplane()] takes `"branch"`, and `"range_count"` for its method
 #'   `"width"`.
 #' @param seed Whole number, or `NULL` to draw one from R's random stream, so
-#'   that [set.seed()] repeats the fit. A number leaves that stream alone.
+#'   that [set.seed()] repeats the fit. A number leaves that stream alone, and so
+#'   does [fit_hyperplane()], for which `NULL` is a fixed seed.
 #' @param threads Whole number: the most threads to use. Results do not depend
 #'   on it.
 #' @param time_limit Number of seconds, or `Inf`. After it, a proof stops, and

@@ -9,8 +9,8 @@
 #' An infinite value is an error that names its variable and row.
 #'
 #' In a formula, text and factors give levels, unless they look like numbers that
-#' were misread. Then the error names the variable and a value. That takes three
-#' or more distinct numbers, and one of these:
+#' were misread. That is an error, which names the variable and a value. It takes
+#' three or more distinct numbers, and one of these:
 #'
 #' * decimal commas, or marks such as `"n/a"`, `"-"` or `""`, and no other text;
 #' * a different number in over half the rows;
@@ -28,9 +28,6 @@
 #' A fit whose coefficients pass 1e305, or fall below 1e-305, is an error, and so
 #' is a variance in [robust_cov()] that no double can hold. Sums of squares, such
 #' as the `objective`, overflow to `Inf` for a response beyond 1e154.
-#'
-#' The `"mba"` and `"hbreg"` methods of [hbreg()] measure distances between rows of
-#' the model matrix, so the origin of a variable in an interaction can change them.
 #'
 #' @section Far outliers:
 #' An outlier may lie at any finite distance, in the response or a predictor. A

@@ -21,9 +21,9 @@
 #'   the mean loss of the optimum's `h`; for LMS, read largest for mean. Set
 #'   `eps = 0` for that relaxation alone.
 #'
-#' At the `time_limit` of [trim_control()], the best fit so far comes back with
-#' its true `lower_bound`, and a warning. So it does if the optimum may need more
-#' digits than a double holds.
+#' A proof stops at the `time_limit` of [trim_control()], or if the optimum may
+#' need more digits than a double holds. The best fit so far then comes back, with
+#' a warning and a `lower_bound` that still holds.
 #'
 #' @section Weights:
 #' A *precision* weight w says that a row's error has variance proportional to
@@ -48,15 +48,18 @@
 #'   until nothing changes: least squares on the kept rows, and keeping every
 #'   row whose studentised residual is within the t quantile that matches 3
 #'   normal standard deviations.
-#'   A row that is out, and far from the rest in the predictors, must do better to
-#'   get in, as it would bring its cluster along: that cutoff falls towards 2,
-#'   and past 1e13 spreads no row gets in, as its rounding would spoil the fit.
-#'   With up to 400 rows, it falls towards 1 if most of that cluster stays out;
-#'   and the steps are also run from narrower starts, in case an
-#'   outlier that was let in drew in the rest. Another result is taken only if it
-#'   keeps `h` rows or more and splits the data with a far higher likelihood.
 #' * `"classic"` keeps the rows within 2.24 raw scales, and fits them once.
 #' * `"none"` makes the raw fit final, and flags rows beyond 2.24 raw scales.
+#'
+#' `"iterated"` is wary of a left-out row that is far from the rest in the
+#' predictors, as it would bring its cluster along. Its cutoff falls towards 2,
+#' and past 1e13 spreads it stays out, as its rounding would spoil the fit.
+#'
+#' With up to 400 rows, `"iterated"` has two more safeguards. If such a row gets
+#' in while most of its cluster stays out, the steps are run again with that
+#' cutoff falling towards 1. They are also run from narrower starts, whose result
+#' is taken only if it keeps `h` rows or more and splits the data with a far
+#' higher likelihood.
 #'
 #' A raw fit may rest a small factor level on an outlier. Before reweighting, a
 #' level whose rows are mostly far off is refitted on its own majority.

@@ -1,7 +1,9 @@
 #' Which rows are outliers
 #'
 #' Flags the fit's own rows, or judges new ones by the rule that the fit applied
-#' to the rows that it left out: see "Reweighting" in [lts()].
+#' to the rows that it left out: see "Reweighting" in [lts()]. The safeguards for
+#' up to 400 rows do not apply to new ones, so a flagged row that is far out in
+#' the predictors may pass as `newdata`.
 #'
 #' @param fit A fit of class `"trimreg"`.
 #' @param newdata A data frame with the predictors and the response, or `NULL`

@@ -7,7 +7,8 @@
 #'   spread over files or workers.
 #' * [hbreg()] and [robust_cov()] are Olive and Hawkins' estimators of
 #'   regression and scatter. [pena_distance()] measures influence.
-#' * [fit_hyperplane()] finds the line or plane that holds the most points.
+#' * [fit_hyperplane()] finds the line or plane that holds the most points, and
+#'   [fit_hyperplanes()] several in turn.
 #' * [trim_control()] sets algorithms, seeds, threads and time limits.
 #'
 #' [trimreg-limits] says what data they accept.

@@ -5,16 +5,16 @@
 #' [lm()], they default to t and F tests, and take another covariance such as
 #' [sandwich::vcovHC()][vcovHC.trimreg].
 #'
-#' Functions that refit by least squares themselves, such as `lmtest::bptest()`
-#' and `dwtest()`, cannot be given a method: they ignore the trimming. Use them on
-#' `lm()` with `subset = !is_outlier(fit)`.
-#'
-#' These work from the covariance matrix, which has too few digits for a joint test
+#' They work from the covariance matrix, which has too few digits for a joint test
 #' of a timestamp and its interactions, or its intercept. Centre such a predictor,
 #' or use [anova()][anova.trimreg], `drop1()`, or `Anova()` with its default covariance.
 #'
 #' The covariance of an exact fit is 0 and cannot be inverted, so these tests use
 #' the size of rounding error as its scale.
+#'
+#' Functions that refit by least squares themselves, such as `lmtest::bptest()`
+#' and `dwtest()`, cannot be given a method: they ignore the trimming. Use them on
+#' `lm()` with `subset = !is_outlier(fit)`.
 #'
 #' @param x,object,model,mod A fit of class `"trimreg"`.
 #' @param vcov.,vcov A covariance matrix, a function that gives one from the fit,

@@ -55,16 +55,16 @@ What the package returns for \code{\link[=lm]{lm()}}.
 \link[=vcovHC.trimreg]{sandwich::vcovHC()}.
 }
 \details{
-Functions that refit by least squares themselves, such as \code{lmtest::bptest()}
-and \code{dwtest()}, cannot be given a method: they ignore the trimming. Use them on
-\code{lm()} with \code{subset = !is_outlier(fit)}.
-
-These work from the covariance matrix, which has too few digits for a joint test
+They work from the covariance matrix, which has too few digits for a joint test
 of a timestamp and its interactions, or its intercept. Centre such a predictor,
 or use \link[=anova.trimreg]{anova()}, \code{drop1()}, or \code{Anova()} with its default covariance.
 
 The covariance of an exact fit is 0 and cannot be inverted, so these tests use
 the size of rounding error as its scale.
+
+Functions that refit by least squares themselves, such as \code{lmtest::bptest()}
+and \code{dwtest()}, cannot be given a method: they ignore the trimming. Use them on
+\code{lm()} with \code{subset = !is_outlier(fit)}.
 }
 \examples{
 \dontshow{if (requireNamespace("lmtest", quietly = TRUE) && requireNamespace("car", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

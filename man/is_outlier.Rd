@@ -28,7 +28,9 @@ rows, \code{NA} where a variable is missing.
 }
 \description{
 Flags the fit's own rows, or judges new ones by the rule that the fit applied
-to the rows that it left out: see "Reweighting" in \code{\link[=lts]{lts()}}.
+to the rows that it left out: see "Reweighting" in \code{\link[=lts]{lts()}}. The safeguards for
+up to 400 rows do not apply to new ones, so a flagged row that is far out in
+the predictors may pass as \code{newdata}.
 }
 \examples{
 fit <- lts(dist ~ speed, cars)

@@ -21,7 +21,7 @@ trim_control(
 \item{steps}{Whole number: how many concentration steps each start takes
 before the worst are dropped. The best always go on until they converge.
 \code{0} gives plain elemental resampling, for comparison: the best of \code{starts}
-fits through random rows, with no concentration and no other starts.}
+fits through random rows, with no concentration and no fixed starts.}
 
 \item{algorithm}{String: the algorithm behind \code{method}. \code{"auto"} picks. For
 the exact and approximate methods of \code{\link[=lts]{lts()}}, \code{\link[=lta]{lta()}} and \code{\link[=lms]{lms()}}:
@@ -41,14 +41,15 @@ bound is not proved, so the fit has it as \code{probable_bound}, and
 \code{lower_bound} is \code{NA}.
 }
 
-These two refuse a model that they do not cover, and work that is
-estimated at over three times \code{time_limit}.
+\code{"sweep"} and \code{"slabs"} refuse a model that they do not cover, and work that
+is estimated at over three times \code{time_limit}.
 
 \code{\link[=fit_hyperplane]{fit_hyperplane()}} takes \code{"branch"}, and \code{"range_count"} for its method
 \code{"width"}.}
 
 \item{seed}{Whole number, or \code{NULL} to draw one from R's random stream, so
-that \code{\link[=set.seed]{set.seed()}} repeats the fit. A number leaves that stream alone.}
+that \code{\link[=set.seed]{set.seed()}} repeats the fit. A number leaves that stream alone, and so
+does \code{\link[=fit_hyperplane]{fit_hyperplane()}}, for which \code{NULL} is a fixed seed.}
 
 \item{threads}{Whole number: the most threads to use. Results do not depend
 on it.}

@@ -14,8 +14,8 @@ and a matrix column as its columns. A 64-bit integer above 2^53 is rounded.
 An infinite value is an error that names its variable and row.
 
 In a formula, text and factors give levels, unless they look like numbers that
-were misread. Then the error names the variable and a value. That takes three
-or more distinct numbers, and one of these:
+were misread. That is an error, which names the variable and a value. It takes
+three or more distinct numbers, and one of these:
 \itemize{
 \item decimal commas, or marks such as \code{"n/a"}, \code{"-"} or \code{""}, and no other text;
 \item a different number in over half the rows;
@@ -36,9 +36,6 @@ So timestamps keep their slopes, also in interactions, where \code{\link[=lm]{lm
 A fit whose coefficients pass 1e305, or fall below 1e-305, is an error, and so
 is a variance in \code{\link[=robust_cov]{robust_cov()}} that no double can hold. Sums of squares, such
 as the \code{objective}, overflow to \code{Inf} for a response beyond 1e154.
-
-The \code{"mba"} and \code{"hbreg"} methods of \code{\link[=hbreg]{hbreg()}} measure distances between rows of
-the model matrix, so the origin of a variable in an interaction can change them.
 }
 
 \section{Far outliers}{

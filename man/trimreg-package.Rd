@@ -18,7 +18,8 @@ Start with \code{\link[=lts]{lts()}}. Read its fit with \link[=summary.trimreg]{
 spread over files or workers.
 \item \code{\link[=hbreg]{hbreg()}} and \code{\link[=robust_cov]{robust_cov()}} are Olive and Hawkins' estimators of
 regression and scatter. \code{\link[=pena_distance]{pena_distance()}} measures influence.
-\item \code{\link[=fit_hyperplane]{fit_hyperplane()}} finds the line or plane that holds the most points.
+\item \code{\link[=fit_hyperplane]{fit_hyperplane()}} finds the line or plane that holds the most points, and
+\code{\link[=fit_hyperplanes]{fit_hyperplanes()}} several in turn.
 \item \code{\link[=trim_control]{trim_control()}} sets algorithms, seeds, threads and time limits.
 }
 

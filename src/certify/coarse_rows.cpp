@@ -80,11 +80,11 @@ std::optional<CoarseRows> gather(TableView rows, const CoarseRows* finer, const 
 
 }  // namespace
 
-std::vector<CoarseRows> coarsen(TableView rows, Engine& engine) {
+std::vector<CoarseRows> coarsen(TableView rows, bool exact, Engine& engine) {
   constexpr std::size_t kLeastRows = 4000;
-  constexpr double kCoarsest = 4;
+  const double coarsest = exact ? 1 : 4;
   std::vector<CoarseRows> grids;
-  for (double multiple = 1; multiple <= kCoarsest && rows.rows >= kLeastRows; multiple *= 2) {
+  for (double multiple = 1; multiple <= coarsest && rows.rows >= kLeastRows; multiple *= 2) {
     const CoarseRows* finer = grids.empty() ? nullptr : &grids.back();
     if (auto coarse = gather(rows, finer, grid_steps(rows.predictors, multiple), engine)) {
       rows = grids.emplace_back(std::move(*coarse)).means.view();

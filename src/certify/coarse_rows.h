@@ -14,7 +14,8 @@ struct CoarseRows {
 };
 
 // On ever coarser grids, each of which leaves far fewer rows than the last. There may be none.
-std::vector<CoarseRows> coarsen(TableView rows, Engine& engine);
+// An exact proof gets only the finest: it ends on the rows, and each grid on its way copies them.
+std::vector<CoarseRows> coarsen(TableView rows, bool exact, Engine& engine);
 
 }  // namespace trimreg
 

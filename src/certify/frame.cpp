@@ -104,7 +104,8 @@ Frame::Frame(const Goal& goal, const Incumbent& centre)
   }
   cells_.push_back(std::make_shared<const Cell>(std::move(cell)));
   const Cell& all = *cells_.front();
-  for (CoarseRows& coarse : coarsen(all.rows.view(), engine)) {
+  const bool exact = goal.tolerance().residual == 0 && goal.tolerance().covered == 0;
+  for (CoarseRows& coarse : coarsen(all.rows.view(), exact, engine)) {
     radii_.push_back(std::move(coarse.radii));
     cells_.push_back(std::make_shared<const Cell>(Cell{std::move(coarse.means),
                                                        all.needed,

@@ -22,6 +22,15 @@ with_engine <- function(control, work) {
   )
 }
 
+warn_if_cut_short <- function(core, control) {
+  if (core$cut_short) {
+    warning(
+      "`time_limit` ended the search before all ", control$starts, " starts were tried.",
+      call. = FALSE
+    )
+  }
+}
+
 fail_memory <- function(error) fail("There is not enough memory for this fit.")
 
 fail_threads <- function(error) {

@@ -35,14 +35,15 @@ fit_trimmed <- function(design, request, used = used_rows(design)) {
   }
   core <- with_engine(control, function(settings) cpp_fit_trimmed(data, make_plan, settings))
   warn_if_unproved(core, request)
-  if (request$method == "fast" && core$starts_used < control$starts) {
-    warning(
-      "`time_limit` ended the search after ", format(core$starts_used, scientific = FALSE),
-      " of ", control$starts, " starts.",
-      call. = FALSE
-    )
+  if (request$method == "fast") {
+    warn_if_cut_short(core, control)
   }
-  trimmed_object(design, used, core, request)
+  fit <- trimmed_object(design, used, core, request)
+  extreme <- if (core$scale == 0) overwhelming_rows(design, core, core$reweighted, fit)
+  if (length(extreme) > 0L) {
+    return(fit_without(design, request, used %or% seq_along(design$y), extreme))
+  }
+  fit
 }
 
 # What the C++ core is to do, once the rank is known.
@@ -61,10 +62,6 @@ trimmed_object <- function(design, used, core, request) {
   raw <- c(linear_fit(design, core, core$raw, control), list(scale = core$raw_scale))
   reweighted <- request$reweight != "none"
   final <- if (reweighted) linear_fit(design, core, core$reweighted, control) else raw
-  extreme <- if (core$scale == 0) overwhelming_rows(design, core, core$reweighted, final)
-  if (length(extreme) > 0L) {
-    return(fit_without(design, request, used %or% seq_along(design$y), extreme))
-  }
   new_trimreg(design, used, core, final, list(
     raw = raw, h = as_count(core$h), objective = core$objective, lower_bound = core$lower_bound,
     optimal = core$optimal, relaxed = relaxed_part(core, request),

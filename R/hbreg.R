@@ -112,6 +112,7 @@ hbreg <- function(formula, data, subset, weights, na.action, offset, contrasts =
   data <- core_data(design, used)
   data <- c(data, ball_variables(design$source, data$x, used))
   core <- with_engine(control, function(settings) cpp_fit_resistant(data, make_plan, settings))
+  warn_if_cut_short(core, control)
   new_hbreg(design, used, core, method, control)
 }
 

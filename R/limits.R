@@ -39,7 +39,8 @@
 #' missing values; but a value over 1e12 spreads away counts only if the level has
 #' no other. If that befalls the reference level, no coefficients can describe
 #' both it and the others. A trimmed fit then warns and flags its rows, and one
-#' effect is `NA`, as if the level were empty. In [hbreg()] it is an error.
+#' effect is `NA`, as if the level were empty. In [hbreg()] and
+#' [lts_partitioned()] it is an error.
 #'
 #' @section Ties:
 #' Of raw fits with the same objective, the one with the most zero residuals is

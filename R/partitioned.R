@@ -174,12 +174,16 @@ fit_in_rounds <- function(pool, model, design, request, band_rows) {
   core <- with_engine(control, function(settings) {
     cpp_fit_partitioned(sample, make_plan, exchange, settings)
   })
+  warn_if_cut_short(core, control)
   if (!core$settled) {
     warning("The rounds did not settle. A larger `sample_size` widens their bands.", call. = FALSE)
   }
 
   kept <- if (n == model$rows) round(core$kept_weight) else total_weight(core$kept_weight)
   fit <- rounds_object(design, core, kept, request)
+  if (core$scale == 0) {
+    check_digits_left(design, core, core$reweighted, fit)
+  }
   if (!is.null(rare)) {
     # A raw fit keeps the same rows as one step of reweighting, which has their leverages.
     request$reweight <- sub("none", "classic", request$reweight)

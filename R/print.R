@@ -30,7 +30,7 @@ fit_heading <- function(fit) {
 
 fit_title <- function(fit) {
   criteria <- c(
-    lts = "Least trimmed squares", lta = "Least trimmed absolute deviations",
+    lts = "Least trimmed squares", lta = "Least trimmed absolute values",
     lms = "Least median of squares"
   )
   stages <- c(iterated = "reweighted", classic = "reweighted once", none = "not reweighted")

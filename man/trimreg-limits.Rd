@@ -49,7 +49,8 @@ A factor level follows the majority of its rows, even if those hold a code for
 missing values; but a value over 1e12 spreads away counts only if the level has
 no other. If that befalls the reference level, no coefficients can describe
 both it and the others. A trimmed fit then warns and flags its rows, and one
-effect is \code{NA}, as if the level were empty. In \code{\link[=hbreg]{hbreg()}} it is an error.
+effect is \code{NA}, as if the level were empty. In \code{\link[=hbreg]{hbreg()}} and
+\code{\link[=lts_partitioned]{lts_partitioned()}} it is an error.
 }
 
 \section{Ties}{

@@ -133,7 +133,7 @@ Rcpp::List cpp_fit_partitioned(const Rcpp::List& sample, const Rcpp::Function& m
   const trimreg::PartitionedFit result =
       trimreg::fit_partitioned(problem, trimreg::as_partitions(plan, exchange), options, engine);
   return trimreg::safely([&]() -> SEXP {
-    Rcpp::List core = trimreg::as_list(result.fit, problem, options);
+    Rcpp::List core = trimreg::as_list(result.fit, problem, options, engine);
     core["kept_weight"] = result.kept_weight;
     core["kept_squares"] = result.kept_squares;
     core["settled"] = result.settled;

@@ -61,14 +61,14 @@ Rcpp::List cpp_fit_resistant(const Rcpp::List& data, const Rcpp::Function& make_
                                                     trimreg::as_positions(problem.remote_rows())));
   const trimreg::ResistantFit fit = trimreg::fit_resistant(problem, options, engine);
   return trimreg::safely([&]() -> SEXP {
-    return Rcpp::List::create(Named("kept_columns") = trimreg::as_positions(problem.kept_columns()),
-                              Named("centres") = problem.centres(),
-                              Named("solution") = trimreg::as_list(fit.fit),
-                              Named("costs") = trimreg::named_costs(fit.entries),
-                              Named("winner") = static_cast<int>(fit.winner + 1),
-                              Named("kept") = Rcpp::LogicalVector(fit.kept.begin(), fit.kept.end()),
-                              Named("scale") = fit.scale,
-                              Named("inverse_factor") = trimreg::as_matrix(fit.inverse_factor));
+    return Rcpp::List::create(
+        Named("kept_columns") = trimreg::as_positions(problem.kept_columns()),
+        Named("centres") = problem.centres(), Named("solution") = trimreg::as_list(fit.fit),
+        Named("costs") = trimreg::named_costs(fit.entries),
+        Named("winner") = static_cast<int>(fit.winner + 1),
+        Named("kept") = Rcpp::LogicalVector(fit.kept.begin(), fit.kept.end()),
+        Named("scale") = fit.scale, Named("cut_short") = engine.was_cut_short(),
+        Named("inverse_factor") = trimreg::as_matrix(fit.inverse_factor));
   });
 }
 

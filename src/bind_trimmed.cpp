@@ -65,7 +65,8 @@ FitOptions as_fit_options(const Rcpp::List& plan) {
   return options;
 }
 
-Rcpp::List as_list(const TrimmedFit& fit, const Problem& problem, const FitOptions& options) {
+Rcpp::List as_list(const TrimmedFit& fit, const Problem& problem, const FitOptions& options,
+                   const Engine& engine) {
   using Rcpp::Named;
   Rcpp::LogicalVector outlier(Rcpp::no_init(static_cast<R_xlen_t>(fit.kept.size())));
   std::transform(fit.kept.begin(), fit.kept.end(), outlier.begin(), std::logical_not<>());
@@ -77,10 +78,9 @@ Rcpp::List as_list(const TrimmedFit& fit, const Problem& problem, const FitOptio
       Named("probable_bound") = fit.probable_bound.value_or(NA_REAL),
       Named("optimal") = fit.optimal, Named("ending") = name_of(fit.ending),
       Named("relaxed_objective") = fit.relaxed_objective, Named("raw_scale") = fit.raw_scale,
-      Named("starts_used") = static_cast<double>(fit.starts_used),
       Named("reweighted") = as_list(fit.reweighted), Named("outlier") = outlier,
       Named("scale") = fit.scale, Named("inverse_factor") = as_matrix(fit.inverse_factor),
-      Named("truncation") = fit.truncation);
+      Named("truncation") = fit.truncation, Named("cut_short") = engine.was_cut_short());
 }
 
 }  // namespace trimreg
@@ -96,7 +96,7 @@ Rcpp::List cpp_fit_trimmed(const Rcpp::List& data, const Rcpp::Function& make_pl
   const trimreg::FitOptions options =
       trimreg::as_fit_options(make_plan(static_cast<int>(problem.table().predictors), remote));
   const trimreg::TrimmedFit fit = trimreg::fit_trimmed(problem, options, engine);
-  return trimreg::safely([&]() -> SEXP { return trimreg::as_list(fit, problem, options); });
+  return trimreg::safely([&]() -> SEXP { return trimreg::as_list(fit, problem, options, engine); });
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -123,7 +123,8 @@ Rcpp::List cpp_audit_boxes(const Rcpp::List& data, const Rcpp::List& plan, doubl
   trimreg::Engine engine = trimreg::make_engine(settings);
   const trimreg::Problem problem(trimreg::as_dataset(data), engine);
   const trimreg::FitOptions options = trimreg::as_fit_options(plan);
-  const trimreg::Goal goal(problem, options.trimming, {}, engine);
+  // With a tolerance, the boxes meet every grid.
+  const trimreg::Goal goal(problem, options.trimming, {1e-6, 0}, engine);
   trimreg::Incumbent centre;
   goal.offer(fast_search(problem.table(), options.trimming, options.search, engine).best.coef,
              centre);

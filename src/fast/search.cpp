@@ -44,13 +44,13 @@ class Search {
 
   SearchResult resample() {
     Pool leaders = empty_pool();
-    const std::size_t used = for_each_batch([&](std::size_t first, std::size_t count) {
+    for_each_batch([&](std::size_t first, std::size_t count) {
       Pool pool = Pool::elemental(table_, first, count, options_.random.stream(kStarts), engine_);
       pool.evaluate(table_, trimming_, engine_);
       leaders.add(pool.best());
     });
     const Vector best = leaders.best().coef;
-    return {{best, trimmed_cost(table_, trimming_, best, engine_)}, false, used};
+    return {{best, trimmed_cost(table_, trimming_, best, engine_)}};
   }
 
   SearchResult run() {
@@ -58,7 +58,7 @@ class Search {
     const std::array<Candidate, 2> anchors{
         least_squares(), c_step(table_, {Criterion::kLts, trimming_.covered}, zero(), engine_)};
     if (anchors[1].cost == 0 && anchors[1].coef == zero()) {  // most responses are equal
-      return {settle(table_, trimming_, anchors[1], engine_), false, options_.starts};
+      return {settle(table_, trimming_, anchors[1], engine_)};
     }
     std::vector<Sample> samples;
     for (std::size_t k = 0; k < kRounds.size(); ++k) {
@@ -66,7 +66,7 @@ class Search {
     }
     Pool leaders = empty_pool();
     Candidate narrow_best;
-    const std::size_t used = for_each_batch([&](std::size_t first, std::size_t count) {
+    for_each_batch([&](std::size_t first, std::size_t count) {
       Pool pool = first_round(first, count);
       if (trimming_.criterion != Criterion::kLts && table_.rows <= kSmallTable) {
         keep_cheaper(narrow_best,
@@ -109,7 +109,7 @@ class Search {
     keep_cheaper(best, std::move(narrow_best));
     best =
         search_nearby(table_, trimming_, std::move(best), options_.random.stream(kJolts), engine_);
-    return {settle(table_, trimming_, std::move(best), engine_), false, used};
+    return {settle(table_, trimming_, std::move(best), engine_)};
   }
 
  private:
@@ -117,7 +117,7 @@ class Search {
   [[nodiscard]] Pool empty_pool() const { return Pool(table_.predictors); }
 
   template <class Batch>
-  std::size_t for_each_batch(const Batch& batch) {
+  void for_each_batch(const Batch& batch) {
     std::size_t done = 0;
     do {
       engine_.report({"Trying starts",
@@ -126,7 +126,6 @@ class Search {
       batch(done, count);
       done += count;
     } while (done < options_.starts && !engine_.out_of_time());
-    return done;
   }
 
   Sample later_sample(std::size_t size) {
@@ -248,12 +247,12 @@ SearchResult fast_search(TableView table, Trimming trimming, const SearchOptions
   const std::optional<Table> standard = standard_repeats(table, trimming.covered, engine);
   table = standard ? standard->view() : table;
   if (is_location_problem(table)) {
-    return {best_location(table, trimming, engine), true, options.starts};
+    return {best_location(table, trimming, engine), true};
   }
   // With no choice of rows the cost is convex.
   if (table.predictors == 0 || (trimming.covered >= total_weight(table) && options.steps > 0)) {
     const bool solved = table.predictors == 0 || trimming.criterion == Criterion::kLts;
-    return {settle(table, trimming, {Vector(table.predictors)}, engine), solved, options.starts};
+    return {settle(table, trimming, {Vector(table.predictors)}, engine), solved};
   }
   Search search(table, trimming, options, engine);
   return options.steps == 0 ? search.resample() : search.run();

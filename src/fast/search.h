@@ -14,7 +14,6 @@ struct SearchOptions {
 struct SearchResult {
   Candidate best;
   bool optimal = false;
-  std::size_t starts_used = 0;  // fewer than asked if time ran out
 };
 
 // FAST-LTS and its likes for LTA and LMS, or an exact solution where one is as quick.

@@ -45,7 +45,6 @@ class RawFit {
   // What a search found on this table.
   void adopt(TableView table, SearchResult found) {
     optimal_ = found.optimal;
-    starts_used_ = found.starts_used;
     replace(table, std::move(found.best));
     if (!optimal_ && options_.search.steps > 0) {
       improve_by_reseating(table);
@@ -53,7 +52,6 @@ class RawFit {
   }
 
   [[nodiscard]] bool optimal() const { return optimal_; }
-  [[nodiscard]] std::size_t starts_used() const { return starts_used_; }
   [[nodiscard]] const Candidate& best() const { return best_; }
   [[nodiscard]] const RawScale& scale() const { return scale_; }
   [[nodiscard]] const Vector& reseated() const { return reseated_; }
@@ -122,7 +120,6 @@ class RawFit {
   RawScale scale_;
   Vector reseated_;
   bool optimal_ = false;
-  std::size_t starts_used_ = 0;
 };
 
 }  // namespace
@@ -192,7 +189,6 @@ TrimmedFit fit_trimmed(const Problem& problem, const FitOptions& options, Engine
                              raw_scale.scale, raw_scale.rounding, options.reweighting, engine);
   fit.raw = problem.to_user(raw.best().coef);
   fit.raw_scale = raw_scale.scale * unit;
-  fit.starts_used = raw.starts_used();
   fit.reweighted = problem.to_user(last.coef);
   fit.kept = std::move(last.kept);
   fit.scale = last.scale * unit;

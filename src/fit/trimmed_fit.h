@@ -27,7 +27,6 @@ struct TrimmedFit {
   Ending ending = Ending::kProved;  // of the proof, if one was asked for
   double relaxed_objective = 0;     // on the tolerance's reduced coverage, if it has one
   double raw_scale = 0;
-  std::size_t starts_used = 0;
 
   UserFit reweighted;
   RowMask kept;

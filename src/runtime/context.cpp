@@ -73,7 +73,10 @@ void Context::report(Progress progress) {
 }
 
 bool Context::out_of_time() const {
-  return std::chrono::duration<double>(Clock::now() - started_).count() > options_.time_limit;
+  if (std::chrono::duration<double>(Clock::now() - started_).count() > options_.time_limit) {
+    cut_short_ = true;
+  }
+  return cut_short_;
 }
 
 void Context::run_shared(std::size_t count, const Task& task) {

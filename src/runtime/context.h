@@ -50,7 +50,9 @@ class Context {
   // Ignored inside a parallel task.
   void report(Progress progress);
 
+  // To be asked only while work is left, as a yes means that it was cut short.
   [[nodiscard]] bool out_of_time() const;
+  [[nodiscard]] bool was_cut_short() const { return cut_short_; }
   [[nodiscard]] const ContextOptions& options() const { return options_; }
 
  private:
@@ -80,6 +82,7 @@ class Context {
   std::atomic<std::size_t> generation_{0};
   std::atomic<int> busy_workers_{0};
   std::atomic<bool> cancelled_{false};
+  mutable std::atomic<bool> cut_short_{false};
 };
 
 }  // namespace trimreg

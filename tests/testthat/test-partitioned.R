@@ -310,3 +310,19 @@ test_that("numbers that were read as text are named, and codes stay levels", {
     expect_error(fit_pieces(y ~ X1, mixed), "`X1`.*Partition 3 has \"n/a\" in row 2000")
   }
 })
+
+test_that("a reference level of fill values is an error, not a fit of the sample", {
+  set.seed(1)
+  data <- transform(linear_rows(6000, 2), g = gl(4, 1, 6000))
+  data$y[data$g == "1"] <- 9.97e36
+  expect_error(fit_pieces(y ~ ., in_pieces(data, 3)), "make another level the reference")
+})
+
+test_that("every search says when time ended it", {
+  set.seed(2)
+  data <- linear_rows(300)
+  control <- trim_control(starts = 5000, time_limit = 0)
+  expect_warning(hbreg(y ~ ., data, method = "clts", control = control), "all 5000 starts")
+  expect_warning(lts_partitioned(y ~ ., list(data), identity, control = control), "all 5000 starts")
+  expect_silent(lts(y ~ ., data, control = trim_control(time_limit = 0)))
+})

@@ -83,7 +83,9 @@ inverse_factor <- function(fit) {
     return(fit$kept_summary$inverse_factor)
   }
   rows <- fitted_rows(fit)
-  data <- list(x = model_span(fit, rows), y = numeric(length(rows$kept)), weights = rows$weights)
+  data <- list(x = model_span(fit, rows), y = numeric(length(rows$kept)))
+  # As the fit took them, or the rank could come out differently.
+  data[[if (has_case_weights(fit)) "case_weights" else "weights"]] <- rows$weights
   with_engine(trim_control(), function(settings) cpp_kept_factor(data, rows$kept, settings))
 }
 

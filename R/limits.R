@@ -24,6 +24,8 @@
 #' shifts the fit, as far as the data keep their digits. A column is aliased if
 #' what it adds to the earlier ones is below 1e-7 of its spread, or is rounding.
 #' So timestamps keep their slopes, also in interactions, where [lm()] gives `NA`.
+#' One of the fast search's starts does depend on the origin of a variable in an
+#' interaction. Moving that can lead to another local minimum, as another seed can.
 #'
 #' A fit whose coefficients pass 1e305, or fall below 1e-305, is an error, and so
 #' is a variance in [robust_cov()] that no double can hold. Sums of squares, such

@@ -32,6 +32,8 @@ No tolerance is absolute, so rescaling or shifting a variable only rescales or
 shifts the fit, as far as the data keep their digits. A column is aliased if
 what it adds to the earlier ones is below 1e-7 of its spread, or is rounding.
 So timestamps keep their slopes, also in interactions, where \code{\link[=lm]{lm()}} gives \code{NA}.
+One of the fast search's starts does depend on the origin of a variable in an
+interaction. Moving that can lead to another local minimum, as another seed can.
 
 A fit whose coefficients pass 1e305, or fall below 1e-305, is an error, and so
 is a variance in \code{\link[=robust_cov]{robust_cov()}} that no double can hold. Sums of squares, such

@@ -44,11 +44,11 @@ for (method in c("hbreg", "simple", "clts")) {
   pena_distance(hbreg(y ~ ., large, weights = counts, method = method, control = control))
 }
 partitions <- split(large, rep_len(1:3, nrow(large)))
-fit_partitions <- function(...) {
-  summary(lts_partitioned(..., read = identity, sample_size = 2000, control = control))
-}
-fit_partitions(y ~ ., partitions)
-fit_partitions(round(y) ~ round(x1), partitions, weights = 1 + (x2 > 0), weight_type = "case")
+fit <- lts_partitioned(y ~ ., partitions, identity, sample_size = 2000, control = control)
+fit <- lts_partitioned(
+  round(y) ~ round(x1), partitions, identity,
+  weights = 1 + (x2 > 0), weight_type = "case", sample_size = 2000, control = control
+)
 scatter <- robust_cov(planted_data(60000, 6, 0.2), control = control)
 
 cloud <- matrix(runif(60000, 0, 100), ncol = 3L)

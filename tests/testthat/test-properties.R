@@ -124,7 +124,7 @@ test_that("a hyperplane's count follows units, origin and order, and ignores far
 })
 
 test_that("random awkward problems give a valid fit or a clear error", {
-  outcomes <- vapply(setNames(nm = c(1:400, 4052, 8610)), awkward_outcome, "")
+  outcomes <- vapply(setNames(nm = c(1:400, 4052, 8610, 9985)), awkward_outcome, "")
   expect_identical(outcomes[!outcomes %in% c("fit", "refused")], outcomes[0])
   expect_gt(mean(outcomes == "fit"), 0.6)
 })

@@ -69,8 +69,8 @@ inline void leverages(TableView table, const Matrix& inverse_factor, double* out
         }
       }
       TRIMREG_UNROLL
-      for (std::size_t c = 0; c < kColumns; ++c) {
-        add_squares(groups[c]);
+      for (const auto& group : groups) {
+        add_squares(group);
       }
     }
     TRIMREG_UNROLL

@@ -1,6 +1,7 @@
 #include "consensus/placement.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "consensus/first_slab.h"
@@ -17,15 +18,18 @@ class Members {
 
   [[nodiscard]] const PointList& list() const { return list_; }
 
-  // Calls visit(terms) for each point, with the products of its coordinates and the normal.
+  // Calls visit(terms, exact) for each point, with the products of its coordinates and the normal.
   template <class Visit>
   void for_each_product(const Point& normal, Visit visit) const {
     Vector terms(cloud_.dimensions());
     for (const std::uint32_t i : list_) {
+      bool exact = true;
       for (std::size_t j = 0; j < terms.size(); ++j) {
-        terms[j] = normal[j] * cloud_.original->column(j)[i];
+        const double x = cloud_.original->column(j)[i];
+        terms[j] = normal[j] * x;
+        exact = exact && std::fma(normal[j], x, -terms[j]) == 0;
       }
-      visit(terms);
+      visit(terms, exact);
     }
   }
 
@@ -33,7 +37,7 @@ class Members {
   [[nodiscard]] Window levels(const Point& normal, double grains) const {
     const double margin = grains * grain_factor(cloud_.dimensions());
     Window range{kInfinity, -kInfinity};
-    for_each_product(normal, [&](const Vector& terms) {
+    for_each_product(normal, [&](const Vector& terms, bool /*exact*/) {
       double level = 0;
       double blur = 0;
       for (const double term : terms) {
@@ -51,13 +55,19 @@ class Members {
   // Whether every point is in the slab, summed forwards, backwards and in extended precision.
   [[nodiscard]] bool held_by(const Point& normal, double intercept, const SlabRule& rule) const {
     bool held = true;
-    for_each_product(normal, [&](const Vector& terms) {
+    for_each_product(normal, [&](const Vector& terms, bool exact) {
+      // A BLAS that fuses each product with its sum rounds an inexact one differently.
+      double doubt = 0;
+      for (const double term : terms) {
+        doubt += exact ? 0 : grain_factor(terms.size()) * std::fabs(term);
+      }
       const auto extended = static_cast<double>(std::accumulate(terms.begin(), terms.end(), 0.0L));
       for (const double sum :
            {std::accumulate(terms.begin(), terms.end(), 0.0) + intercept,
             std::accumulate(terms.begin(), terms.end(), intercept),
             std::accumulate(terms.rbegin(), terms.rend(), intercept), extended + intercept}) {
-        held = held && sum >= 0 && (rule.closed ? sum <= rule.width : sum < rule.width);
+        held = held && sum >= doubt &&
+               (rule.closed ? sum + doubt <= rule.width : sum + doubt < rule.width);
       }
     });
     return held;

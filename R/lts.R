@@ -13,8 +13,8 @@
 #' * `"fast"` is a random search. It proves nothing, except where the optimum
 #'   comes free, as for an exact fit or a model with only an intercept.
 #' * `"exact"` goes on to the global optimum over all coefficients, and proves
-#'   it. Time grows gently with the rows, and about eightfold with each
-#'   coefficient: seconds for 1000 rows and 6 coefficients.
+#'   it. Time grows gently with the rows, and about fivefold with each
+#'   coefficient: a tenth of a second for 1000 rows and 5.
 #' * `"approx"` stops once the objective is proved to be at most `1 + eps`
 #'   times the optimum. With `eps_quantile`, the promise is instead about the
 #'   mean loss of the fit's best `ceiling(h / (1 + eps_quantile))` rows, against

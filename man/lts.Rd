@@ -130,8 +130,8 @@ quickest, and in large samples the raw LMS fit is much less precise.
 \item \code{"fast"} is a random search. It proves nothing, except where the optimum
 comes free, as for an exact fit or a model with only an intercept.
 \item \code{"exact"} goes on to the global optimum over all coefficients, and proves
-it. Time grows gently with the rows, and about eightfold with each
-coefficient: seconds for 1000 rows and 6 coefficients.
+it. Time grows gently with the rows, and about fivefold with each
+coefficient: a tenth of a second for 1000 rows and 5.
 \item \code{"approx"} stops once the objective is proved to be at most \code{1 + eps}
 times the optimum. With \code{eps_quantile}, the promise is instead about the
 mean loss of the fit's best \code{ceiling(h / (1 + eps_quantile))} rows, against

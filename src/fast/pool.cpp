@@ -64,6 +64,7 @@ Table shared_metric(TableView table, Engine& engine) {
     weights[i] = table.weight(i) * far / std::max(weights[i], far);
   }
   table.weights = weights.data();
+  // Any finite column serves as the residuals, whose sums are not used.
   const Matrix factor = semidefinite_factor(
       cross_products(table, table.column(0), kAnyFinite, engine), p, kLeastPivot);
   const Matrix inverse = invert_factor(factor);

@@ -42,7 +42,7 @@ Goal::Goal(const Goal& whole, const Case& part)
     take_rows(near_);
     return;
   }
-  const RowList all = sample_rows(near_.rows, near_.rows, Random());
+  const RowList all = every_row(near_.rows);
   unshrunk_ = Table(near_, all);
   near_copy_ = Table(near_, all);
   shrink_rows(near_copy_, kLargestShrunk, engine_);

@@ -34,7 +34,7 @@ bool shares_predictors(TableView shuffled) {
 }
 
 Table sorted_copy(TableView table, Engine& engine) {
-  RowList rows = sample_rows(table.rows, table.rows, Random());
+  RowList rows = every_row(table.rows);
   std::size_t comparisons = 0;
   std::sort(rows.begin(), rows.end(), [&](std::size_t a, std::size_t b) {
     if (++comparisons % (16 * Chunk::kRows) == 0) {

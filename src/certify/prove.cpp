@@ -195,7 +195,7 @@ class Cases {
     const TableView table = goal.table();
     return goal.total_weight() >= goal.trimming().enough() &&
            (free_directions(table, {}, goal.engine()).empty() ||
-            goal.has_full_rank(sample_rows(table.rows, table.rows, Random())));
+            goal.has_full_rank(every_row(table.rows)));
   }
 
   Proof<Incumbent> search(const Case& part, const ProofOptions& options) {

@@ -40,7 +40,7 @@ std::optional<Table> without_cancelled_rows(const Problem& problem, Trimming tri
   if (std::isinf(nearest)) {
     return std::nullopt;
   }
-  Table sound(table, sample_rows(table.rows, table.rows, Random()));
+  Table sound(table, every_row(table.rows));
   for (const std::size_t row : problem.far_rows()) {
     if (1e3 * size_of(row) >= nearest) {
       sound.exclude_row(row);

@@ -42,7 +42,7 @@ std::optional<Table> coarse_table(const Problem& problem, Trimming trimming) {
       has_faint_row(problem)) {
     return std::nullopt;
   }
-  Table coarse(table, sample_rows(table.rows, table.rows, Random()));
+  Table coarse(table, every_row(table.rows));
   for (std::size_t j = 0; j <= table.predictors; ++j) {
     std::transform(table.column(j), table.column(j) + table.rows, coarse.column(j), coarsened);
   }

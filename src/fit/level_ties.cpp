@@ -229,7 +229,7 @@ std::optional<Vector> slide_levels(const Problem& problem, Trimming trimming, co
   std::copy_n(slider->residuals().data(), padded(table.rows), after.data());
   const double limit = cover_nearest(table, trimming, after.data(), engine).limit + tie.zero;
   RowMask rows = rows_within(slider->residuals().data(), table.rows, limit);
-  Table goal(table, sample_rows(table.rows, table.rows, Random()));
+  Table goal(table, every_row(table.rows));
   for (std::size_t i = 0; i < table.rows; ++i) {
     goal.response()[i] -= goal.response()[i] < kInfinity ? slider->residuals()[i] : 0;
   }

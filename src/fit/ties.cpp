@@ -16,8 +16,7 @@ namespace {
 
 // The largest residual that counts as zero.
 double zero_limit(const Problem& problem, Trimming trimming, const Vector& coef, Engine& engine) {
-  return first_cutoff(Reweighting::kIterated, 0,
-                      rounding_near(problem, trimming.covered, coef, engine));
+  return zero_cutoff(rounding_near(problem, trimming.covered, coef, engine));
 }
 
 double weight_within(TableView table, const Vector& coef, double limit, Engine& engine) {
@@ -114,7 +113,7 @@ std::optional<Candidate> best_drawn_tie(TableView whole, Trimming trimming, cons
 Tie tie_with(const Candidate& fit, Trimming trimming, double rounding) {
   constexpr double kFar = 8;
   const double typical = trimming.typical_residual(fit.cost);
-  const double zero = first_cutoff(Reweighting::kIterated, 0, rounding);
+  const double zero = zero_cutoff(rounding);
   if (is_rounding(typical, rounding)) {
     return {trimming.cost_of_typical(kRoundingScale * rounding), zero, kFar, true};
   }

@@ -21,11 +21,6 @@ struct Partitions {
 // The size of a residual that is only rounding, near these coefficients.
 using Rounding = std::function<double(const Vector&)>;
 
-// The largest residual that counts as zero.
-inline double zero_cutoff(double rounding) {
-  return first_cutoff(Reweighting::kIterated, 0, rounding);
-}
-
 // A series of rounds about one threshold. It sizes their bands from a sample of the rows and from
 // the round before.
 class Rounds {

@@ -111,8 +111,7 @@ class Contest {
   [[nodiscard]] bool has_least_squares() const { return problem_.remote_rows().empty(); }
 
   [[nodiscard]] double zero_limit(const Vector& coef) const {
-    return first_cutoff(Reweighting::kIterated, 0,
-                        rounding_near(problem_, criterion_of(options_).covered, coef, engine_));
+    return zero_cutoff(rounding_near(problem_, criterion_of(options_).covered, coef, engine_));
   }
 
   [[nodiscard]] std::size_t zeros(const Vector& coef) const {

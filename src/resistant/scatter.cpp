@@ -45,7 +45,7 @@ void measure(Estimate& fit, TableView table, Matrix whitening, Engine& engine) {
 Table with_far_rows_apart(TableView source, const RowMask& subset, Engine& engine) {
   constexpr double kFar = 1e6;
   constexpr double kCancelled = 16 * std::numeric_limits<double>::epsilon();
-  Table table(source, sample_rows(source.rows, source.rows, Random()));
+  Table table(source, every_row(source.rows));
   std::vector<std::size_t> open(source.predictors - 1);
   std::iota(open.begin(), open.end(), 1);
   while (open.size() > 1) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <numeric>
 #include <vector>
 
 #include "runtime/random.h"
@@ -10,6 +11,12 @@
 namespace trimreg {
 
 using RowList = std::vector<std::size_t>;
+
+inline RowList every_row(std::size_t total) {
+  RowList rows(total);
+  std::iota(rows.begin(), rows.end(), std::size_t{0});
+  return rows;
+}
 
 // The number of ways to choose `count` out of `total`, or some number above `enough`.
 inline double choices(std::size_t total, std::size_t count, double enough) {

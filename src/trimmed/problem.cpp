@@ -206,7 +206,7 @@ void Problem::keep_columns_of(const Span& span, Engine& engine) {
 Table Problem::with_remote_rows(bool shrink) const {
   const double largest_exponent = shrink ? 900 : 1018;
   const std::size_t p = data_.columns;
-  Table whole(table(), sample_rows(data_.rows, data_.rows, Random()));
+  Table whole(table(), every_row(data_.rows));
   for (const std::size_t row : remote_) {
     const double root =
         data_.weights != nullptr ? std::sqrt(data_.weights[row]) / scaling_.weight_unit : 1;

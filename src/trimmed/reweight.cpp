@@ -123,7 +123,7 @@ KeptFit best_of_rivals(const Reweighter& reweighter, KeptFit first, const Vector
 
 KeepRule Reweighter::rule_for(double scale, double weight) const {
   if (scale == 0) {
-    return {0, 0, kRoundingCutoff * rounding};
+    return {0, 0, zero_cutoff(rounding)};
   }
   const double freedom = weight - static_cast<double>(table.predictors);
   return {scale * options.t_quantile(normal_probability(kIteratedCutoff), freedom),
@@ -196,7 +196,7 @@ bool is_rounding(double sum_of_squares, std::size_t rows, double rounding) {
 
 double first_cutoff(Reweighting kind, double raw_scale, double rounding) {
   const double cutoff = kind == Reweighting::kIterated ? kFirstCutoff : kClassicCutoff;
-  return raw_scale > 0 ? cutoff * raw_scale : kRoundingCutoff * rounding;
+  return raw_scale > 0 ? cutoff * raw_scale : zero_cutoff(rounding);
 }
 
 Reweighted reweight(TableView table, const Vector& start, double raw_scale, double rounding,

@@ -15,6 +15,9 @@ namespace trimreg {
 constexpr double kRoundingScale = 4;
 constexpr double kRoundingCutoff = 32;
 
+// The largest residual that counts as zero.
+constexpr double zero_cutoff(double rounding) { return kRoundingCutoff * rounding; }
+
 enum class Reweighting { kIterated, kClassic, kNone };
 
 struct ReweightOptions {
